@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { badInput } from "../cli-error.js";
-import { ownFolder, ownManifest, packInto } from "./own-package.js";
+import { ownFolder, ownPackage, packInto } from "./own-package.js";
 
 const template = join(ownFolder, "templates", "service");
 /** The name of the template's own context. */
@@ -23,15 +23,15 @@ async function isFree(folder: string): Promise<boolean> {
   return !existsSync(folder) || ((await stat(folder)).isDirectory() && (await readdir(folder)).length === 0);
 }
 
-function manifestOf(name: string, tarball: string): object {
-  const versions = { ...ownManifest.dependencies, ...ownManifest.devDependencies };
+function packageJsonOf(name: string, tarball: string): object {
+  const versions = { ...ownPackage.dependencies, ...ownPackage.devDependencies };
   const pinned = (...names: string[]): object =>
     Object.fromEntries(names.map((each) => [each, versions[each]]));
   return {
     name,
     private: true,
     type: "module",
-    engines: ownManifest.engines,
+    engines: ownPackage.engines,
     scripts: {
       build: "buf generate && tsc",
       test: "npm run -s build && vitest run --dir src",
@@ -73,8 +73,8 @@ export async function createProject(folder: string): Promise<string> {
   const made = await mkdir(folder, { recursive: true });
   try {
     await mkdir(vendor);
-    const manifest = manifestOf(name, await packInto(vendor));
-    await writeFile(join(folder, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
+    const packageJson = packageJsonOf(name, await packInto(vendor));
+    await writeFile(join(folder, "package.json"), `${JSON.stringify(packageJson, null, 2)}\n`);
     await copyTemplate(folder, context);
     return context;
   } catch (error) {
