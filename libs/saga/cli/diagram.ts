@@ -21,8 +21,10 @@ export function diagramOf(manifests: readonly Manifest[]): string[] {
   const boxes: string[] = [];
   /** Nodes are numbered, so no name is ever read as syntax. One that no Manifest has is drawn outside the contexts. */
   function node(key: string, shape: string = `[/${quoted(key)}/]`): string {
-    if (!ids.has(key)) boxes.push(`  n${ids.size}${shape}`);
-    return ids.get(key) ?? (ids.set(key, `n${ids.size}`).get(key) as string);
+    const id = ids.get(key) ?? `n${ids.size}`;
+    if (!ids.has(key)) boxes.push(`  ${id}${shape}`);
+    ids.set(key, id);
+    return id;
   }
   for (const [index, { context, aggregates, subscriptions }] of manifests.entries()) {
     boxes.push(`  subgraph c${index}[${quoted(context)}]`);

@@ -67,13 +67,12 @@ export function findAggregate(
 export async function findSubscription(
   services: Services,
   wanted: string,
-): Promise<{ service: Connection; subscription: string; kind: string; paused: boolean }> {
+): Promise<{ service: Connection; subscription: string; kind: string }> {
   const subscriptions = await askAll(services, async (service) =>
-    (await service.operations.listSubscriptions({})).subscriptions.map(({ name, kind, paused }) => ({
+    (await service.operations.listSubscriptions({})).subscriptions.map(({ name, kind }) => ({
       service,
       subscription: name,
       kind,
-      paused,
       names: [`${service.context}.${name}`] as const,
     })),
   );

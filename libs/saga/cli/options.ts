@@ -34,6 +34,12 @@ export function someText(value: string): string {
   return value;
 }
 
+export function instant(value: string): number {
+  const time = Date.parse(value);
+  if (/^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(value) && time >= 0) return time;
+  throw new InvalidArgumentError("It must be a time with its zone, such as 2027-01-04T06:00:00Z.");
+}
+
 /** The text that ends a command's help: a few notes, and lines to type after the program's name. */
 export function examples(lines: readonly string[], notes?: string): string {
   const typed = lines.map((line) => `  $ sagamesh ${line}`);

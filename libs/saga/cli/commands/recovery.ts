@@ -1,10 +1,9 @@
 import type { Command } from "commander";
 import { findContext, narrowed } from "../lookup.js";
-import { type Defaults, examples, type ServiceOptions, withServices } from "../options.js";
+import { type Defaults, examples, instant, type ServiceOptions, withServices } from "../options.js";
 import { askAll, reportAll, usingServices } from "../services.js";
-import { indented } from "../terminal/layout.js";
+import { counted, indented } from "../terminal/layout.js";
 import { report } from "../terminal/output.js";
-import { instant } from "./replay.js";
 
 type RecoveryOptions = ServiceOptions & { readonly since?: number };
 
@@ -18,7 +17,7 @@ function startEpoch(wanted: string, options: RecoveryOptions): Promise<void> {
     const { context, operations } = findContext(services, wanted);
     const { epoch, rewound } = await operations.startEpoch({ since: options.since });
     const lines = [
-      `${context} has started epoch ${epoch}, and has rewound ${rewound.length} subscriptions.`,
+      `${context} has started epoch ${epoch}, and has rewound ${counted(rewound.length, "subscription")}.`,
       "Now run `sagamesh refill`, so that the other contexts repeat their calls to it.",
     ];
     report(options, { lines, json: { context, epoch, rewound } });

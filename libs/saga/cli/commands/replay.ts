@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Operations } from "../../operations/operated.js";
 import { badInput } from "../cli-error.js";
 import { findSubscription } from "../lookup.js";
-import { type Defaults, examples, type ServiceOptions, wholeNumber } from "../options.js";
+import { type Defaults, examples, instant, type ServiceOptions, wholeNumber } from "../options.js";
 import { type Services, usingServices } from "../services.js";
 import { report } from "../terminal/output.js";
 import { type Progress, withProgress } from "../terminal/progress.js";
@@ -18,12 +18,6 @@ interface ReplayOptions extends ServiceOptions {
 
 const notes = `A projection is emptied and rebuilt from the start. A saga or reactor derives the same requests again, so no
 effect repeats, but commits from before its start are handled for the first time. Ctrl-C ends only the waiting.`;
-
-export function instant(value: string): number {
-  const time = Date.parse(value);
-  if (/^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(value) && time >= 0) return time;
-  throw new InvalidArgumentError("It must be a time with its zone, such as 2027-01-04T06:00:00Z.");
-}
 
 /** Waits until the subscription has passed what the log held at the rewind, or is paused. */
 async function catchUp(
