@@ -20,7 +20,7 @@ function flatten(value: unknown, key: string): [string, string][] {
 
 function readSettingsFile(file: string): [string, string][] {
   try {
-    // Every scalar but null stays text, so a password of digits keeps its zeros. An error never quotes the line: it may hold a secret.
+    // Every scalar but null stays text, so a password of digits keeps its zeros.
     return flatten(
       parse(new TextDecoder().decode(readFileSync(file)), {
         schema: "failsafe",
@@ -30,6 +30,7 @@ function readSettingsFile(file: string): [string, string][] {
       "",
     );
   } catch (error) {
+    // The parser goes on to quote the line, which may hold a secret.
     const reason = error instanceof YAMLParseError ? error.message.split(":\n")[0] : messageOf(error);
     throw invalid([`${file} cannot be read as YAML: ${reason}`]);
   }
@@ -69,13 +70,11 @@ export function loadConfig(
   for (const [spelling, entries] of sources) {
     for (const [key, value] of entries) {
       const path = pathOf(leaves, key, spelling);
+      const shown = key.slice(0, 200);
       if (/[\0\p{Cs}]/u.test(`${key} ${value}`))
-        problems.push(`${key.slice(0, 200)} holds a NUL or half of a surrogate pair`);
+        problems.push(`${shown} holds a NUL or half of a surrogate pair`);
       else if (path) setAt(tree, path, value);
-      else
-        problems.push(
-          `${key.slice(0, 200)} is not a setting: did you mean ${nearestKey(leaves, key.slice(0, 200), spelling)}?`,
-        );
+      else problems.push(`${shown} is not a setting: did you mean ${nearestKey(leaves, shown, spelling)}?`);
     }
   }
   const { data, error } = schema.safeParse(tree);

@@ -18,6 +18,7 @@ const list = (item: z.ZodString): z.ZodType<string[]> =>
     .pipe(z.array(item));
 
 const tlsFiles = { caFile: text.optional(), certFile: text.optional(), keyFile: text.optional() };
+const outgoingTls = section({ enabled: flag.default(false), ...tlsFiles });
 const address = (port: number): { host: z.ZodType<string>; port: z.ZodType<number> } => ({
   host: text.default("127.0.0.1"),
   port: whole(0, 65_535).default(port),
@@ -56,14 +57,14 @@ const librarySchema = z.object({
       .regex(/^[a-z][a-z0-9_]{0,47}$/, "must be lower-case letters, digits and underscores")
       .optional(),
     poolSize: whole(2).default(6),
-    tls: section({ enabled: flag.default(false), ...tlsFiles }),
+    tls: outgoingTls,
   }),
   redis: section({
     url: text.optional(),
     password: text.optional(),
     ttlSeconds: whole(1).default(300),
     timeoutMs: whole(1).default(100),
-    tls: section({ enabled: flag.default(false), ...tlsFiles }),
+    tls: outgoingTls,
   }),
   kafka: section({
     bootstrapServers: list(text).optional(),
@@ -75,7 +76,7 @@ const librarySchema = z.object({
     createTopics: flag.default(true),
     partitions: whole(1).default(4),
     replicationFactor: whole(1).optional(),
-    tls: section({ enabled: flag.default(false), ...tlsFiles }),
+    tls: outgoingTls,
     sasl: z
       .object({
         mechanism: z.enum(["plain", "scram-sha-256", "scram-sha-512"]),
@@ -86,7 +87,7 @@ const librarySchema = z.object({
   }),
   calls: section({
     timeoutMs: whole(1).default(10_000),
-    tls: section({ enabled: flag.default(false), ...tlsFiles }),
+    tls: outgoingTls,
     contexts: z.record(text, z.object({ url: text.optional(), secret: secret.optional() })).default({}),
   }),
   subscriptions: z.record(text, z.object({ start: z.enum(["beginning", "end"]) })).default({}),
