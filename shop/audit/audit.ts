@@ -1,3 +1,4 @@
+import { counted, firstOf, indented } from "sagamesh/cli";
 import type { Staffed } from "../shop.js";
 import { readBooks } from "./books.js";
 import { violationsIn } from "./invariants.js";
@@ -22,7 +23,6 @@ export async function audit(
 }
 
 export function describeAudit({ orders, violations }: Audit): string[] {
-  const shown = violations.slice(0, 50).map((violation) => `  ${violation}`);
-  const verdict = violations.length === 0 ? "every invariant holds" : `${violations.length} violations`;
-  return [`Audit of ${orders} orders: ${verdict}.`, ...shown];
+  const verdict = violations.length === 0 ? "every invariant holds" : counted(violations.length, "violation");
+  return [`Audit of ${counted(orders, "order")}: ${verdict}.`, ...indented(firstOf(violations, 50))];
 }
