@@ -11,11 +11,11 @@ import type { Product } from "#gen/eshop/inventory/v1/catalog_pb.js";
 import { type StockState, StockStateSchema } from "#gen/eshop/inventory/v1/stock_pb.js";
 import { type OrderState, OrderStateSchema } from "#gen/eshop/ordering/v1/order_pb.js";
 import { PaymentStateSchema } from "#gen/eshop/ordering/v1/payment_pb.js";
-import { OrderService, type OrderSummary, PaymentSimulatorService } from "#gen/eshop/ordering/v1/reads_pb.js";
+import { type OrderSummary, PaymentSimulatorService } from "#gen/eshop/ordering/v1/reads_pb.js";
 import type { Money } from "#gen/eshop/pricing/v1/pricing_pb.js";
 import { OperationsService, type Parked, type Replayed } from "#gen/wow/v1/operations_pb.js";
 import { operatedBy, type Staffed } from "../shop.js";
-import { lineName, readCatalog, readProductIndex } from "./read-models.js";
+import { lineName, readOrderList, readProductIndex, readProducts } from "./read-models.js";
 
 /** What the three services have stored for one tenant. */
 export interface Books {
@@ -38,23 +38,14 @@ export interface Books {
 
 const timeoutMs = 10 * 60 * 1000;
 
-async function* readOrderList(client: Client): AsyncIterable<OrderSummary> {
-  let cursor = "";
-  do {
-    const page = await client.reads(OrderService).listOrders({ allBuyers: true, pageSize: 500, cursor });
-    yield* page.orders;
-    cursor = page.nextCursor;
-  } while (cursor);
-}
-
 /** Reads the books through the services' operator API, which replays every aggregate from its log. */
 export async function readBooks({ staff }: Staffed): Promise<Books> {
   const books: Books = {
     checkouts: new Map(),
     orders: new Map(),
-    orderList: new Map(),
+    orderList: await readOrderList(staff),
     stocks: new Map(),
-    catalog: await readCatalog(staff),
+    catalog: await readProducts(staff),
     basketLines: new Map(),
     productIndex: await readProductIndex(staff, timeoutMs),
     charges: new Map(),
@@ -98,7 +89,6 @@ export async function readBooks({ staff }: Staffed): Promise<Books> {
   for await (const { net } of staff.ordering.reads(PaymentSimulatorService).listCharges({}, { timeoutMs })) {
     for (const [orderId, amount] of Object.entries(net)) books.charges.set(orderId, amount);
   }
-  for await (const summary of readOrderList(staff.ordering)) books.orderList.set(summary.orderId, summary);
   for (const service of Object.values(operatedBy(staff)))
     books.parked.push(...(await readParked({ service, filter: {} })));
   return books;

@@ -1,9 +1,7 @@
-import { create, equals } from "@bufbuild/protobuf";
 import { type OrderState, OrderStatus } from "#gen/eshop/ordering/v1/order_pb.js";
-import { OrderSummarySchema } from "#gen/eshop/ordering/v1/reads_pb.js";
 import { statusName } from "../actions.js";
 import type { Books } from "./books.js";
-import { catalogMatches, productIndexMatches } from "./read-models.js";
+import { catalogMatches, orderListMatches, productIndexMatches } from "./read-models.js";
 
 function isPaid({ status }: OrderState): boolean {
   return status === OrderStatus.PAID || status === OrderStatus.SHIPPED;
@@ -60,19 +58,6 @@ function* chargesMatch({ orders, charges }: Books): Iterable<string> {
     const due = state && isPaid(state) ? state.total?.amount : 0n;
     if ((charges.get(id) ?? 0n) !== due) yield `order ${id}: ${charges.get(id) ?? 0} charged, but ${due} due`;
   }
-}
-
-/** The list holds each order as its log has it, and nothing else. */
-function* orderListMatches({ orders, orderList }: Books): Iterable<string> {
-  for (const [orderId, { buyer, state }] of orders) {
-    const { status, total, submittedAt, cancelReason } = state;
-    const replayed = create(OrderSummarySchema, { orderId, buyer, status, total, submittedAt, cancelReason });
-    const listed = orderList.get(orderId);
-    if (!listed || !equals(OrderSummarySchema, listed, replayed))
-      yield `the list of orders differs from a replay at order ${orderId}`;
-  }
-  for (const id of orderList.keys())
-    if (!orders.has(id)) yield `order ${id} is listed, but is not in the log`;
 }
 
 /** Every way in which the books break the shop's invariants. `acknowledged` holds the order ids that clients were told. */

@@ -1,6 +1,7 @@
 import { create, equals } from "@bufbuild/protobuf";
 import { BasketService } from "#gen/eshop/basket/v1/basket_pb.js";
 import { CatalogService, type Product, ProductSchema } from "#gen/eshop/inventory/v1/catalog_pb.js";
+import { OrderService, type OrderSummary, OrderSummarySchema } from "#gen/eshop/ordering/v1/reads_pb.js";
 import type { Money } from "#gen/eshop/pricing/v1/pricing_pb.js";
 import { sameMoney } from "../../services/pricing/contract.js";
 import type { User } from "../shop.js";
@@ -11,8 +12,20 @@ export function lineName(basketId: string, productId: string): string {
   return `${JSON.stringify(productId)} in basket ${basketId}`;
 }
 
+/** The list of all buyers' orders, by order id. */
+export async function readOrderList({ ordering }: User): Promise<Map<string, OrderSummary>> {
+  const list = new Map<string, OrderSummary>();
+  let cursor = "";
+  do {
+    const page = await ordering.reads(OrderService).listOrders({ allBuyers: true, pageSize: 500, cursor });
+    for (const summary of page.orders) list.set(summary.orderId, summary);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return list;
+}
+
 /** The catalog by product id, with the products that are not on sale. */
-export async function readCatalog({ inventory }: User): Promise<Map<string, Product>> {
+export async function readProducts({ inventory }: User): Promise<Map<string, Product>> {
   const catalog = new Map<string, Product>();
   for (const delisted of [false, true]) {
     let cursor = "";
@@ -35,6 +48,19 @@ export async function readProductIndex(
     for (const { basketId, productId, unitPrice } of lines)
       index.set(lineName(basketId, productId), unitPrice);
   return index;
+}
+
+/** The list holds each order as its log has it, and nothing else. */
+export function* orderListMatches({ orders, orderList }: Books): Iterable<string> {
+  for (const [orderId, { buyer, state }] of orders) {
+    const { status, total, submittedAt, cancelReason } = state;
+    const replayed = create(OrderSummarySchema, { orderId, buyer, status, total, submittedAt, cancelReason });
+    const listed = orderList.get(orderId);
+    if (!listed || !equals(OrderSummarySchema, listed, replayed))
+      yield `the list of orders differs from a replay at order ${orderId}`;
+  }
+  for (const id of orderList.keys())
+    if (!orders.has(id)) yield `order ${id} is listed, but is not in the log`;
 }
 
 /** The catalog holds each product as its log has it, and nothing else. */
