@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { examples, indented, print, report, wholeNumber, withProgress } from "sagamesh/cli";
 import { contexts } from "../contexts.js";
 import type { Shop } from "../shop.js";
-import { interrupted } from "./options.js";
+import { interrupted } from "./interrupted.js";
 import { type RemoteOptions, usingShop, withRemote } from "./remote.js";
 
 interface LoadOptions extends RemoteOptions {

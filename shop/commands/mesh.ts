@@ -3,7 +3,9 @@ import type { Command } from "commander";
 import { developmentSecret, examples, noteAddresses, report, withData } from "sagamesh/cli";
 import type { MeshServers, NamedServers } from "../../deploy/local/mesh-servers.js";
 import { portsFrom, webPortFrom } from "../contexts.js";
-import { describeUrls, interrupted, nextSteps, withPort } from "./options.js";
+import { describeUrls, nextSteps } from "./announcement.js";
+import { interrupted } from "./interrupted.js";
+import { withPort } from "./options.js";
 
 /** The options that name servers to use instead of local ones. */
 export function withServers(command: Command): Command {

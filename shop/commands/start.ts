@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { developmentSecret, examples, report, withData } from "sagamesh/cli";
 import { portsFrom, webPortFrom } from "../contexts.js";
-import { describeUrls, interrupted, nextSteps, withPort } from "./options.js";
+import { describeUrls, nextSteps } from "./announcement.js";
+import { interrupted } from "./interrupted.js";
+import { withPort } from "./options.js";
 
 export function addStart(program: Command): void {
   withPort(withData(program.command("start")))
