@@ -54,7 +54,7 @@ export function productOf(
   problem: RowSink["problem"],
 ): Product | undefined {
   let sound = true;
-  function object(field: Field, message: string): undefined {
+  function complain(field: Field, message: string): undefined {
     const text = row.cells[field]?.text.trim() ?? "";
     const shown = text === "" ? "" : ` "${text.length > 40 ? `${text.slice(0, 40)}…` : text}"`;
     problem(row.cells[field] ?? row, `${field}${shown} ${message}`);
@@ -67,12 +67,12 @@ export function productOf(
       .normalize("NFC")
       .replace(/\p{Zs}/gu, " ")
       .trim();
-    if (!text && requiredFields.some((each) => each === field)) return object(field, "is missing");
+    if (!text && requiredFields.some((each) => each === field)) return complain(field, "is missing");
     try {
       return text === undefined ? undefined : parse(text, cell?.isNumber ? "point" : decimal);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
-      return object(field, error.message);
+      return complain(field, error.message);
     }
   }
 
@@ -92,12 +92,12 @@ export function productOf(
   });
   const named = read("currency", oneLine);
   if (named && !currency.signs.includes(named.toUpperCase()))
-    object("currency", `is not ${currency.code}: name the currency with --currency`);
+    complain("currency", `is not ${currency.code}: name the currency with --currency`);
+  if (!sound) return undefined;
 
-  for (const { field, message } of (sound && validator.validate(ListProductSchema, listing).violations) ||
-    []) {
+  for (const { field, message } of validator.validate(ListProductSchema, listing).violations ?? []) {
     const path = pathToString(field);
-    object(fileNames[path] ?? (path as Field), path === "price.amount" ? "is too large" : message);
+    complain(fileNames[path] ?? (path as Field), path === "price.amount" ? "is too large" : message);
   }
   return sound && id ? { id, listing } : undefined;
 }

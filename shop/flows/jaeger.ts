@@ -7,21 +7,18 @@ type Attributes = { key: string; value: { stringValue?: string } }[];
 /** The parts of OTLP's JSON that are read here. */
 interface TraceAnswer {
   result: {
-    resourceSpans: {
-      resource: { attributes: Attributes };
-      scopeSpans: {
-        spans: {
-          spanId: string;
-          parentSpanId?: string;
-          name: string;
-          kind?: number;
-          startTimeUnixNano: string;
-          endTimeUnixNano: string;
-          attributes?: Attributes;
-        }[];
-      }[];
-    }[];
+    resourceSpans: { resource: { attributes: Attributes }; scopeSpans: { spans: OtlpSpan[] }[] }[];
   };
+}
+
+interface OtlpSpan {
+  spanId: string;
+  parentSpanId?: string;
+  name: string;
+  kind?: number;
+  startTimeUnixNano: string;
+  endTimeUnixNano: string;
+  attributes?: Attributes;
 }
 
 export interface Span extends Branch {
@@ -39,42 +36,26 @@ function text(attributes: Attributes | undefined, name: string): string | undefi
   return attributes?.find(({ key }) => key === name)?.value.stringValue;
 }
 
+function spanOf(service: string, span: OtlpSpan): Span {
+  const { spanId: id, parentSpanId: parent = "", name, startTimeUnixNano: start, attributes } = span;
+  const kind = `${kinds[span.kind ?? 0]}`;
+  const system = text(attributes, "rpc.system.name") ?? text(attributes, "messaging.system.name");
+  const ms = (Number(BigInt(span.endTimeUnixNano) - BigInt(start)) / 1e6).toFixed(1);
+  const label = `${service}: ${name} (${system ? `${system} ${kind}, ` : ""}${ms} ms)`;
+  return { id, parent, time: Number(start), label, service, name, kind, system };
+}
+
 async function fetchTrace(queryUrl: string, traceId: string): Promise<Span[]> {
   const response = await fetch(`${queryUrl.replace(/\/$/, "")}/api/v3/traces/${traceId}`, {
     signal: AbortSignal.timeout(5000),
   });
   if (response.status === 404) return [];
   if (!response.ok) throw new Error(`Jaeger at ${queryUrl} answered ${response.status}`);
-  return ((await response.json()) as TraceAnswer).result.resourceSpans.flatMap(({ resource, scopeSpans }) =>
-    scopeSpans
-      .flatMap(({ spans }) => spans)
-      .map(
-        ({
-          spanId,
-          parentSpanId = "",
-          name,
-          kind = 0,
-          startTimeUnixNano,
-          endTimeUnixNano,
-          attributes,
-        }): Span => {
-          const service = text(resource.attributes, "service.name") ?? "";
-          const system = text(attributes, "rpc.system.name") ?? text(attributes, "messaging.system.name");
-          const ms = (Number(BigInt(endTimeUnixNano) - BigInt(startTimeUnixNano)) / 1e6).toFixed(1);
-          const label = `${service}: ${name} (${system ? `${system} ${kinds[kind]}, ` : ""}${ms} ms)`;
-          return {
-            id: spanId,
-            parent: parentSpanId,
-            time: Number(startTimeUnixNano),
-            label,
-            service,
-            name,
-            kind: `${kinds[kind]}`,
-            system,
-          };
-        },
-      ),
-  );
+  const { result } = (await response.json()) as TraceAnswer;
+  return result.resourceSpans.flatMap(({ resource, scopeSpans }) => {
+    const service = text(resource.attributes, "service.name") ?? "";
+    return scopeSpans.flatMap(({ spans }) => spans.map((span) => spanOf(service, span)));
+  });
 }
 
 function flawOf(spans: readonly Span[], decisions: number): string | undefined {
