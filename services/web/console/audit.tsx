@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { type Audit, audit } from "../../../shop/audit/audit.js";
 import type { Area } from "../http/area.js";
 import { optionalText } from "../http/fields.js";
-import { Heading } from "../views/lists.js";
+import { Heading } from "../views/heading.js";
 import { numberOf } from "../views/values.js";
 import type { Operator } from "./operator.js";
 

@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import { type Manifest, shortName, unhandledRejections } from "sagamesh/operations";
 import type { Area } from "../http/area.js";
-import { Heading, Missing, Table } from "../views/lists.js";
+import { ContextName, Missing } from "../views/contexts.js";
+import { Heading } from "../views/heading.js";
+import { Table } from "../views/lists.js";
 import { type Arrow, type Box, diagramOf, lineHeight } from "./diagram-layout.js";
 import { askEach, type Operator } from "./operator.js";
 
@@ -122,7 +124,7 @@ export function addDiagram(pages: Area<Operator>): void {
             subscriptions.map(({ name, trigger, source, types, derives, calls, schedules }) => (
               <tr>
                 <td>
-                  <span class={`lane in-${context}`}>{context}</span>
+                  <ContextName context={context} />
                 </td>
                 <td>
                   <code>{name}</code>

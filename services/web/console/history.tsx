@@ -13,9 +13,10 @@ import type { Decision } from "#gen/wow/v1/log_pb.js";
 import { Refusal, unless } from "../failures.js";
 import type { Area } from "../http/area.js";
 import { linkTo, someId, someText, whole } from "../http/fields.js";
-import { Heading, Table } from "../views/lists.js";
+import { Heading } from "../views/heading.js";
+import { Table } from "../views/lists.js";
 import { When } from "../views/values.js";
-import { FlowLink } from "./journeys.js";
+import { FlowLink } from "./flow-link.js";
 import { askEach, type Operator } from "./operator.js";
 
 const path = "/console/history";

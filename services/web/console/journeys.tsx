@@ -1,20 +1,18 @@
-import type { VNode } from "preact";
 import { Refusal } from "../failures.js";
 import type { Area } from "../http/area.js";
-import { linkTo, uuid } from "../http/fields.js";
+import { uuid } from "../http/fields.js";
 import { Lanes, refreshMsOf } from "../journey/lanes.js";
 import { readJourneys } from "../journey/read.js";
 import type { WebOptions } from "../options.js";
+import { ContextName, Missing } from "../views/contexts.js";
 import { Choice, Field } from "../views/form.js";
-import { Heading, Missing, Table } from "../views/lists.js";
+import { Heading } from "../views/heading.js";
+import { Table } from "../views/lists.js";
 import { shortId, When } from "../views/values.js";
+import { FlowLink } from "./flow-link.js";
 import { askEach, type Operator } from "./operator.js";
 
 const section = "/console/journeys";
-
-export function FlowLink({ id }: { id: string }): VNode | null {
-  return id ? <a href={linkTo("/console/journey", { id })}>{shortId(id)}</a> : null;
-}
 
 export function addJourneys(pages: Area<Operator>, options: WebOptions): void {
   pages.page(section, {}, async (operator) => {
@@ -62,7 +60,7 @@ export function addJourneys(pages: Area<Operator>, options: WebOptions): void {
                 <When time={since} />
               </td>
               <td>
-                <span class={`lane in-${context}`}>{context}</span>
+                <ContextName context={context} />
               </td>
               <td>
                 <code>{key}</code>

@@ -6,9 +6,10 @@ import { Lanes, refreshMsOf } from "../journey/lanes.js";
 import { readOrder } from "../journey/read.js";
 import type { WebOptions } from "../options.js";
 import { stocksOf } from "../products.js";
+import { Missing } from "../views/contexts.js";
 import { Field, Form } from "../views/form.js";
-import { Missing } from "../views/lists.js";
-import { OrderSummary } from "../views/order.js";
+import { StatusHeading } from "../views/heading.js";
+import { OrderDetails } from "../views/order.js";
 import { Status, shortId } from "../views/values.js";
 import type { Operator } from "./operator.js";
 import { ShipForm } from "./orders.js";
@@ -23,14 +24,11 @@ export function addOrder(pages: Area<Operator>, options: WebOptions): void {
     const title = `Order ${shortId(id)}`;
     const body = (
       <>
-        <div class="heading with-status">
-          <h1>{title}</h1>
-          <span id="status" role="status">
-            <Status status={order.status} />
-          </span>
-        </div>
+        <StatusHeading title={title}>
+          <Status status={order.status} />
+        </StatusHeading>
         <Missing contexts={read.missing} />
-        <OrderSummary order={order} stocks={stocks}>
+        <OrderDetails order={order} stocks={stocks}>
           <p class="links small">
             <code>{id}</code>
             <a href={linkTo("/console/history", { aggregate: "order", id })}>Its history</a>
@@ -42,7 +40,7 @@ export function addOrder(pages: Area<Operator>, options: WebOptions): void {
               <button type="submit">Cancel this order</button>
             </Form>
           )}
-        </OrderSummary>
+        </OrderDetails>
         <Lanes {...read} reader={{ isOperator: true, stocks }} options={options} />
       </>
     );

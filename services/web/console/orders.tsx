@@ -1,35 +1,18 @@
-import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
 import { z } from "zod";
-import { OrderStatus, OrderStatusSchema, ShipOrderSchema } from "#gen/eshop/ordering/v1/order_pb.js";
+import { OrderStatus, ShipOrderSchema } from "#gen/eshop/ordering/v1/order_pb.js";
 import { OrderService, type OrderSummary } from "#gen/eshop/ordering/v1/reads_pb.js";
 import { OrderContract } from "../../ordering/contract.js";
 import { Refusal, unless } from "../failures.js";
 import type { Area } from "../http/area.js";
 import { linkTo, optionalText, someId, ticked, whole } from "../http/fields.js";
 import { Choice, Form } from "../views/form.js";
-import { Heading, Pager, Table } from "../views/lists.js";
+import { Heading } from "../views/heading.js";
+import { Pager, Table } from "../views/lists.js";
 import { elementId, priceOf, Status, shortId, statusNames, When } from "../views/values.js";
 import type { Operator } from "./operator.js";
-
-const [minute, hour, day] = [60_000, 3_600_000, 86_400_000];
-
-export const ages: Readonly<Record<string, { name: string; leastMs?: number; mostMs?: number }>> = {
-  minute: { name: "Under a minute", mostMs: minute },
-  hour: { name: "A minute to an hour", leastMs: minute, mostMs: hour },
-  day: { name: "An hour to a day", leastMs: hour, mostMs: day },
-  older: { name: "Over a day", leastMs: day },
-};
-
-export const statuses: readonly OrderStatus[] = OrderStatusSchema.values
-  .map(({ number }) => number)
-  .filter(Boolean);
-
-export function spanOf(age: string): { from?: Timestamp; before?: Timestamp } {
-  const ago = (ms: number | undefined): Timestamp | undefined =>
-    ms ? timestampFromMs(Date.now() - ms) : undefined;
-  return { from: ago(ages[age]?.mostMs), before: ago(ages[age]?.leastMs) };
-}
+import { ages, spanOf, statuses } from "./order-filters.js";
 
 export function ShipForm({ ids, label }: { ids: readonly string[]; label: string }): VNode {
   return (

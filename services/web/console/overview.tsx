@@ -4,15 +4,26 @@ import type { ListSubscriptionsResponse } from "#gen/wow/v1/operations_pb.js";
 import { unless } from "../failures.js";
 import type { Area } from "../http/area.js";
 import { linkTo } from "../http/fields.js";
-import { Heading, Missing, Table } from "../views/lists.js";
+import { ContextName, Missing } from "../views/contexts.js";
+import { Heading } from "../views/heading.js";
+import { Table } from "../views/lists.js";
 import { numberOf, Status } from "../views/values.js";
 import { askEach, type Operator } from "./operator.js";
-import { ages, spanOf, statuses } from "./orders.js";
+import { ages, spanOf, statuses } from "./order-filters.js";
 import { Sparkline, Throughput } from "./throughput.js";
 
 interface Health extends Pick<ListSubscriptionsResponse, "head" | "subscriptions"> {
   readonly context: string;
   readonly rates: readonly number[];
+}
+
+function ParkedCount({ count, subscription }: { count: bigint; subscription?: string }): VNode {
+  if (count === 0n) return <>0</>;
+  return (
+    <a class="alarm" href={linkTo("/console/parked", { subscription })}>
+      {numberOf(count)}
+    </a>
+  );
 }
 
 function Service({ context, head, subscriptions, rates }: Health): VNode {
@@ -37,13 +48,7 @@ function Service({ context, head, subscriptions, rates }: Health): VNode {
         <div>
           <dt>Parked</dt>
           <dd>
-            {parked > 0 ? (
-              <a class="alarm" href="/console/parked">
-                {numberOf(parked)}
-              </a>
-            ) : (
-              0
-            )}
+            <ParkedCount count={parked} />
           </dd>
         </div>
       </dl>
@@ -122,7 +127,7 @@ export function addOverview(pages: Area<Operator>): void {
             subscriptions.map(({ name, kind, lag, parked, paused, note }) => (
               <tr>
                 <td>
-                  <span class={`lane in-${context}`}>{context}</span>
+                  <ContextName context={context} />
                 </td>
                 <td>
                   <code>{name}</code>
@@ -130,13 +135,7 @@ export function addOverview(pages: Area<Operator>): void {
                 <td>{kind}</td>
                 <td>{lag === undefined ? "–" : numberOf(lag)}</td>
                 <td>
-                  {parked > 0 ? (
-                    <a class="alarm" href={linkTo("/console/parked", { subscription: name })}>
-                      {numberOf(parked)}
-                    </a>
-                  ) : (
-                    0
-                  )}
+                  <ParkedCount count={parked} subscription={name} />
                 </td>
                 <td>
                   {paused ? (

@@ -2,10 +2,12 @@ import type { VNode } from "preact";
 import { type ParkedItem, parkedItemOf, readParked } from "sagamesh/operations";
 import type { Area } from "../http/area.js";
 import { linkTo, optionalText } from "../http/fields.js";
+import { Missing } from "../views/contexts.js";
 import { Field, Form } from "../views/form.js";
-import { Heading, Missing, Table, Tabs } from "../views/lists.js";
+import { Heading } from "../views/heading.js";
+import { Table, Tabs } from "../views/lists.js";
 import { elementId, When } from "../views/values.js";
-import { FlowLink } from "./journeys.js";
+import { FlowLink } from "./flow-link.js";
 import { askEach, type Operator } from "./operator.js";
 
 const path = "/console/parked";

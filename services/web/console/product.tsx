@@ -4,7 +4,7 @@ import { decimalOf } from "../../../shop/catalog/currency.js";
 import type { Area } from "../http/area.js";
 import { linkTo, someId } from "../http/fields.js";
 import { Field, Form } from "../views/form.js";
-import { Heading } from "../views/lists.js";
+import { Heading } from "../views/heading.js";
 import { numberOf } from "../views/values.js";
 import type { Operator } from "./operator.js";
 

@@ -1,7 +1,9 @@
 import { shortName } from "sagamesh/operations";
 import type { Area } from "../http/area.js";
 import { linkTo } from "../http/fields.js";
-import { Heading, Missing, Table } from "../views/lists.js";
+import { ContextName, Missing } from "../views/contexts.js";
+import { Heading } from "../views/heading.js";
+import { Table } from "../views/lists.js";
 import { When } from "../views/values.js";
 import { askEach, type Operator } from "./operator.js";
 
@@ -30,7 +32,7 @@ export function addTimers(pages: Area<Operator>): void {
                 <When time={dueAt} />
               </td>
               <td>
-                <span class={`lane in-${context}`}>{context}</span>
+                <ContextName context={context} />
               </td>
               <td>
                 <code>{shortName(commandType)}</code>

@@ -1,4 +1,5 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
+import { signedCookie } from "./signed-cookie.js";
 
 /** What an action has to say on the page that follows it. */
 export interface Notice {
@@ -9,10 +10,6 @@ export interface Notice {
 const name = "notice";
 /** Encoded, this many of any character fit in a cookie. */
 const maxLength = 300;
-
-export function signedCookie(request: FastifyRequest, cookie: string): string | undefined {
-  return request.unsignCookie(request.cookies[cookie] ?? "").value ?? undefined;
-}
 
 export function leaveNotice(reply: FastifyReply, { text, failed }: Notice): void {
   const characters = [...text];

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { BasketService, type GetBasketResponse } from "#gen/eshop/basket/v1/basket_pb.js";
 import type { User } from "../../../shop/shop.js";
-import { signedCookie } from "../http/notice.js";
+import { signedCookie } from "../http/signed-cookie.js";
 import type { Users } from "../users.js";
 
 /** A buyer in a tenant, with a token that lets them touch only their own things. */

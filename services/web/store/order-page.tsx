@@ -4,10 +4,11 @@ import { Lanes, refreshMsOf } from "../journey/lanes.js";
 import type { WebOptions } from "../options.js";
 import { stocksOf } from "../products.js";
 import type { Users } from "../users.js";
+import { Missing } from "../views/contexts.js";
 import { Form } from "../views/form.js";
 import type { Page } from "../views/frame.js";
-import { Missing } from "../views/lists.js";
-import { OrderSummary } from "../views/order.js";
+import { StatusHeading } from "../views/heading.js";
+import { OrderDetails } from "../views/order.js";
 import { Status, shortId } from "../views/values.js";
 import type { Buyer } from "./guest.js";
 import { ownOrder } from "./own-order.js";
@@ -42,22 +43,19 @@ export async function orderPage(
   const isUnknown = status === OrderStatus.UNSPECIFIED && read.missing.includes("ordering");
   const body = (
     <>
-      <div class="heading with-status">
-        <h1>{title}</h1>
-        <span id="status" role="status">
-          {isUnknown ? <span class="badge waiting">Status unknown</span> : <Status status={status} />}
-        </span>
-      </div>
+      <StatusHeading title={title}>
+        {isUnknown ? <span class="badge waiting">Status unknown</span> : <Status status={status} />}
+      </StatusHeading>
       {scenario?.intro}
       <Missing contexts={read.missing} />
-      <OrderSummary order={order} stocks={stocks}>
+      <OrderDetails order={order} stocks={stocks}>
         {prospects[status] && <p class="callout good">{prospects[status]}</p>}
         {status > OrderStatus.UNSPECIFIED && status < OrderStatus.PAID && !scenario && (
           <Form action={`/orders/${orderId}/cancel`}>
             <button type="submit">Cancel this order</button>
           </Form>
         )}
-      </OrderSummary>
+      </OrderDetails>
       <Lanes {...read} reader={{ isOperator: false, stocks }} options={options} />
     </>
   );

@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { linkTo } from "../http/fields.js";
 
 interface TableProps {
@@ -68,34 +68,5 @@ export function Tabs({ label, tabs }: TabsProps): VNode {
         </a>
       ))}
     </nav>
-  );
-}
-
-export function Heading({
-  title,
-  children,
-}: {
-  title: ComponentChildren;
-  children?: ComponentChildren;
-}): VNode {
-  return (
-    <div class="heading">
-      <h1>{title}</h1>
-      {children && <p>{children}</p>}
-    </div>
-  );
-}
-
-/** Says that a page lacks what these services would have added. */
-export function Missing({ contexts }: { contexts: readonly string[] }): VNode {
-  return (
-    <div role="status">
-      {contexts.map((context) => (
-        <p class="callout waiting">
-          The {context} service is not answering, so its part is missing here. Its work goes on when it is
-          back.
-        </p>
-      ))}
-    </div>
   );
 }

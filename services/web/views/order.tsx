@@ -20,7 +20,7 @@ function reasonOf({ cancelReason, lines }: OrderState, stocks: Stocks): string {
   return sentence(id ? nameOf(stocks, id) + cancelReason.slice(id.length) : cancelReason);
 }
 
-interface SummaryProps {
+interface DetailsProps {
   readonly order: OrderState;
   readonly stocks: Stocks;
   /** What the reader can do about it. */
@@ -28,12 +28,12 @@ interface SummaryProps {
 }
 
 /** How far an order has got, and what is in it. */
-export function OrderSummary({ order, stocks, children }: SummaryProps): VNode {
+export function OrderDetails({ order, stocks, children }: DetailsProps): VNode {
   const reached = milestonesReached(order);
   const isCancelled = order.status === OrderStatus.CANCELLED;
   const shown = isCancelled ? [...milestones.slice(0, reached), "Cancelled"] : milestones;
   return (
-    <div class="order-summary">
+    <div class="order-details">
       <section class="card" aria-label="Progress">
         <ol class="milestones">
           {shown.map((name, index) => (

@@ -34,20 +34,16 @@ export function elementId(key: string): string {
   return `id-${hash("sha256", key).slice(0, 16)}`;
 }
 
+function fromNow(ms: number): string {
+  if (Math.abs(ms) < 2000) return ms > 0 ? "any moment" : "just now";
+  return ms > 0 ? `in ${durationOf(ms)}` : `${durationOf(-ms)} ago`;
+}
+
 /** How long ago a time was, or how soon it comes. */
 export function When({ time }: { time: number }): VNode {
-  const ms = time - Date.now();
-  const text =
-    Math.abs(ms) < 2000
-      ? ms > 0
-        ? "any moment"
-        : "just now"
-      : ms > 0
-        ? `in ${durationOf(ms)}`
-        : `${durationOf(-ms)} ago`;
   return (
     <time datetime={timeOf(time)} title={timeOf(time)}>
-      {text}
+      {fromNow(time - Date.now())}
     </time>
   );
 }
