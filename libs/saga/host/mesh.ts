@@ -46,13 +46,14 @@ export async function meshAdapters(
     database,
     logger,
     telemetry: await startTelemetry(context),
+    broker:
+      kafka.bootstrapServers &&
+      (await import("../kafka/kafka-broker.js")).kafkaBroker(kafka, context, logger),
+    // Last, since it connects at once, and a later failure would leave it open.
     cache: redis.url
       ? await import("../redis/redis-cache.js")
           .then(({ redisCache }) => redisCache(redis, context, logger))
           .catch(blaming("wow.redis.url"))
       : noCache,
-    broker:
-      kafka.bootstrapServers &&
-      (await import("../kafka/kafka-broker.js")).kafkaBroker(kafka, context, logger),
   };
 }

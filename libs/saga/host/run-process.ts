@@ -13,7 +13,11 @@ interface Program {
 export async function runProcess(name: string, prepare: () => Promise<Program>): Promise<void> {
   try {
     const { logger, start, stop } = await prepare();
+    let stopping = false;
     const exit = async (signal: string): Promise<void> => {
+      // Under npm, Ctrl-C arrives twice: from the terminal, and passed on.
+      if (stopping) return;
+      stopping = true;
       logger.info({ signal }, "stopping");
       await stop();
       process.exit(0);

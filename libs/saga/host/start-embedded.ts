@@ -63,9 +63,16 @@ export async function startEmbedded({
     import("../embedded/memory-cache.js"),
   ]);
   const cleanups: (() => unknown)[] = [];
-  const stop = async (): Promise<void> => {
-    for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
-  };
+  let stopped: Promise<void> | undefined;
+
+  async function cleanUp(): Promise<void> {
+    for (const cleanup of cleanups.reverse()) await cleanup();
+  }
+
+  function stop(): Promise<void> {
+    stopped ??= cleanUp();
+    return stopped;
+  }
 
   try {
     if (folder) cleanups.push(lockFolder(folder));

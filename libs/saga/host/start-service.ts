@@ -23,7 +23,14 @@ export async function prepareService(service: Service, settings: Record<string, 
   const config = loadConfig(process.env, settings, [service]);
   const logger = jsonLogger(service.context, config.log);
   const adapters = await meshAdapters(service, config, logger);
-  const host = new Host(service, config, adapters);
+  let host: Host;
+  try {
+    host = new Host(service, config, adapters);
+  } catch (error) {
+    // An open connection would keep the caller's process alive.
+    await Promise.allSettled([adapters.cache.close(), adapters.database.close(), adapters.telemetry.close()]);
+    throw error;
+  }
   let health: Server | undefined;
   let stopped: Promise<void> | undefined;
 
