@@ -1,7 +1,5 @@
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { execa } from "execa";
-import { requireProgram } from "../../local/tools/find-program.js";
+import { readFile } from "node:fs/promises";
+import { inGoModule } from "../../local/tools/go-module.js";
 
 const commands = [
   "kube-apiserver",
@@ -13,32 +11,21 @@ const commands = [
 ];
 
 /** Builds the programs of a Kubernetes release, such as "1.34.3", into `folder`. */
-export async function buildKubernetes(version: string, folder: string): Promise<void> {
-  const program = await requireProgram({
-    name: "go",
-    alsoIn: ["/usr/local/go/bin"],
-    debian: "follow https://go.dev/doc/install",
+export function buildKubernetes(version: string, folder: string): Promise<void> {
+  return inGoModule("Kubernetes", folder, async (go) => {
+    // Kubernetes points its own modules at folders that its download lacks. Each is also published, as v0.
+    const [major, minor, patch] = version.split(".");
+    const goMod = await go("list", "-m", "-f", "{{.GoMod}}", `k8s.io/kubernetes@v${version}`);
+    const staged = (await readFile(goMod, "utf8")).matchAll(/(\S+) => \.\/staging/g);
+    const replacements = [...staged].map(([, name]) => `-replace=${name}=${name}@v0.${minor}.${patch}`);
+    await go("mod", "edit", ...replacements, `-require=k8s.io/kubernetes@v${version}`);
+
+    const stamps = Object.entries({ gitVersion: `v${version}`, gitMajor: major, gitMinor: minor })
+      .map(([name, value]) => `-X k8s.io/component-base/version.${name}=${value}`)
+      .join(" ");
+    // With no debug data, both compiling and linking are quicker.
+    const flags = ["-mod=mod", "-buildvcs=false", "-gcflags=all=-dwarf=false", "-ldflags", `-s -w ${stamps}`];
+    const packages = commands.map((command) => `k8s.io/kubernetes/cmd/${command}`);
+    await go("build", ...flags, "-o", `${folder}/`, ...packages);
   });
-  const scratch = join(folder, "scratch");
-  await mkdir(scratch);
-  // Turns Go's telemetry off for this build alone.
-  await writeFile(join(scratch, "mode"), "off");
-  const go = execa({ cwd: scratch, env: { TEST_TELEMETRY_DIR: scratch, GOWORK: "off" } });
-  await go`${program} mod init tools`;
-
-  // Kubernetes points its own modules at folders that its download lacks. Each is also published, as v0.
-  const [major, minor, patch] = version.split(".");
-  const { stdout } = await go`${program} list -m -f {{.GoMod}} k8s.io/kubernetes@v${version}`;
-  const staged = (await readFile(stdout, "utf8")).matchAll(/(\S+) => \.\/staging/g);
-  const replacements = [...staged].map(([, name]) => `-replace=${name}=${name}@v0.${minor}.${patch}`);
-  await go`${program} mod edit ${replacements} -require=k8s.io/kubernetes@v${version}`;
-
-  const stamps = Object.entries({ gitVersion: `v${version}`, gitMajor: major, gitMinor: minor })
-    .map(([name, value]) => `-X k8s.io/component-base/version.${name}=${value}`)
-    .join(" ");
-  const packages = commands.map((command) => `k8s.io/kubernetes/cmd/${command}`);
-  // With no debug data, both compiling and linking are quicker.
-  await go`${program} build -mod=mod -buildvcs=false -gcflags=all=-dwarf=false -ldflags ${`-s -w ${stamps}`}
-    -o ${folder}/ ${packages}`;
-  await rm(scratch, { recursive: true });
 }
