@@ -15,7 +15,7 @@ RUN npm run build \
 FROM $NODE_IMAGE AS dependencies
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
-# The two packages that go serve only the embedded shop.
+# Only the embedded shop needs the two packages that are removed.
 RUN npm ci --ignore-scripts --omit=dev \
  && rm -r node_modules/@electric-sql/pglite node_modules/fs-native-extensions \
  && find node_modules -type f \( -name '*.d.*ts' -o -name '*.map' \) -exec rm {} +

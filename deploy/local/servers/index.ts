@@ -4,7 +4,8 @@ import { type Kafka, startKafka } from "./kafka.js";
 import { createDatabase, type Postgres, startPostgres } from "./postgres.js";
 import { type Redis, startRedis } from "./redis.js";
 
-export { freePort, type LaunchOptions, launch, type Server, type ServerOptions } from "./process.js";
+export { freePort } from "./ports.js";
+export { type LaunchOptions, launch, type Server, type ServerOptions } from "./process.js";
 export {
   createDatabase,
   type Jaeger,

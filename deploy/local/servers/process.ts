@@ -7,8 +7,6 @@ import pLimit from "p-limit";
 import pWaitFor from "p-wait-for";
 import { type Child, type Command, startChild } from "./child.js";
 
-export { freePort } from "./ports.js";
-
 /** A local server process. Its methods take turns, and each does nothing when there is nothing to do. */
 export interface Server {
   readonly name: string;

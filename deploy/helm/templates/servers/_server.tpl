@@ -46,7 +46,7 @@ spec:
 {{- toJson $names -}}
 {{- end }}
 
-{{/* The same for a store, which has one port and admits the contexts. Takes (list $ NAME PORT). */}}
+{{/* The Service and NetworkPolicy of a store, which has one port and admits the contexts. Takes (list $ NAME PORT). */}}
 {{- define "sagamesh.storeNetwork" -}}
 {{- $port := dict "name" (index . 1) "port" (last .) "admits" (include "sagamesh.contexts" (first .) | fromJsonArray) -}}
 {{- include "sagamesh.serverNetwork" (dict "root" (first .) "name" (index . 1) "ports" (list $port)) -}}

@@ -99,7 +99,7 @@ export class Cluster {
     replica.life = { node, process };
 
     process.replace = (how, downMs) => {
-      replica.life = process.dead ? replica.life : undefined;
+      if (!process.dead) replica.life = undefined;
       const end = (): void => {
         if (process.dead) return;
         process.kill();
