@@ -41,7 +41,12 @@ export interface Mesh {
 }
 
 /** Without a container's limit, Node sizes its heap for the whole machine. docs/performance.md has the trade-off. */
-const heapFlags = ["--max-semi-space-size=32", "--heap-growing-percent=100", "--no-parallel-scavenge"];
+const heapFlags = [
+  "--max-semi-space-size=32",
+  "--heap-growing-percent=100",
+  "--no-parallel-scavenge",
+  "--no-minor-gc-task",
+];
 const host = "127.0.0.1";
 const dist = join(dirname(createRequire(import.meta.url).resolve("sagamesh/package.json")), "dist");
 

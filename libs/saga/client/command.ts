@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { create, type DescMessage, type Message } from "@bufbuild/protobuf";
+import { v7 } from "uuid";
 import { type SendRequest, SendRequestSchema, type SendResponse } from "#gen/wow/v1/gateway_pb.js";
 import type { Contract } from "../domain/contract.js";
 import { RejectedError } from "../domain/errors.js";
@@ -12,7 +12,7 @@ export function requestOf(
   { aggregate }: Contract,
   schema: DescMessage,
   body: Message,
-  { id: aggregateId, requestId = randomUUID() }: SendOptions,
+  { id: aggregateId, requestId = v7() }: SendOptions,
 ): SendRequest {
   return create(SendRequestSchema, {
     requestId,

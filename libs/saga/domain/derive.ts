@@ -22,6 +22,8 @@ import { checkTimer, type TimerRule } from "./timer.js";
 export interface Handling {
   /** Names the input, the same every time. All of the handler's ids come from it. */
   readonly seed: string;
+  /** The command that led to the input. */
+  readonly causeId: string;
   readonly executionId: ExecutionId;
   readonly directory: Directory;
   /** An earlier run on this input may have got some way. */
@@ -53,7 +55,7 @@ class Context implements HandlerContext {
   constructor(handler: Handler, handling: Handling) {
     this.#handler = handler;
     this.#handling = handling;
-    this.#requestIds = idsFrom(`${handling.seed}\nrequest`);
+    this.#requestIds = idsFrom(`${handling.seed}\nrequest`, handling.causeId);
   }
 
   readonly command = ((...args: [Target, DescMessage, object] | [DescMessage, object]): Command => {
@@ -88,7 +90,7 @@ class Context implements HandlerContext {
   };
 
   get ids(): Ids {
-    this.#ids ??= idsFrom(`${this.#handling.seed}\nid`);
+    this.#ids ??= idsFrom(`${this.#handling.seed}\nid`, this.#handling.causeId);
     return this.#ids;
   }
 

@@ -1,6 +1,6 @@
 import type { Database } from "../postgres/database.js";
 import { migrate } from "../postgres/migrate.js";
-import { batched } from "../runtime/batched.js";
+import { batchedWrites } from "../runtime/batched.js";
 import {
   type Broker,
   type Consumer,
@@ -40,7 +40,7 @@ export async function openInbox(database: Database): Promise<Broker> {
     send(topic: string, key: string, value: Uint8Array): Promise<void> {
       const send =
         senders.get(topic) ??
-        batched(insert, { limit: maxOrderedBytes, weigh: (each) => weightOf(each.key, each.value) });
+        batchedWrites(insert, { limit: maxOrderedBytes, weigh: (each) => weightOf(each.key, each.value) });
       senders.set(topic, send);
       return send({ topic, key, value });
     },

@@ -10,7 +10,7 @@ import {
   StreamResponseSchema,
 } from "#gen/wow/v1/gateway_pb.js";
 import { SagameshError, UnavailableError } from "../domain/errors.js";
-import { batched } from "../runtime/batched.js";
+import { batchedWrites } from "../runtime/batched.js";
 import type { Trace } from "../runtime/tracing.js";
 import { checkSize } from "../runtime/validation.js";
 import { metadataWith } from "./channel.js";
@@ -83,7 +83,7 @@ class OpenStream {
     const writeAll = async (commands: StreamCommand[]): Promise<void> => {
       if (call.writable) call.write(encode(StreamRequestSchema, { commands }));
     };
-    this.#write = batched(writeAll, { limit: maxFrameBytes, weigh });
+    this.#write = batchedWrites(writeAll, { limit: maxFrameBytes, weigh });
   }
 
   send({ request, read, trace, timeoutMs, token = "" }: Outgoing): Promise<StreamAnswer> {

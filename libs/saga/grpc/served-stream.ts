@@ -10,7 +10,7 @@ import {
 import type { Identity } from "../auth/identity.js";
 import { messageOf, SagameshError, UnavailableError } from "../domain/errors.js";
 import type { Caller } from "../domain/reads.js";
-import { batched } from "../runtime/batched.js";
+import { batchedWrites } from "../runtime/batched.js";
 import { decode } from "../runtime/validation.js";
 import type { Gateway, Peer } from "./gateway.js";
 import { callerLeft, type ServedReads } from "./served-reads.js";
@@ -75,7 +75,7 @@ class ServedStream {
     this.#call = call;
     this.#port = port;
     this.#identity = identity;
-    this.#answer = batched((answers) => this.#write(answers), { limit: maxFrameBytes, weigh });
+    this.#answer = batchedWrites((answers) => this.#write(answers), { limit: maxFrameBytes, weigh });
     this.#timer = setTimeout(
       this.#renew,
       Math.min(identity.expiresAt - Date.now(), maxAgeMs * (0.5 + Math.random())),

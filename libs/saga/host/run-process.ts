@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Logger } from "../runtime/ports/logger.js";
 import { failureFields } from "../runtime/tracing.js";
 import { jsonLogger } from "../telemetry/logger.js";
@@ -11,6 +12,9 @@ interface Program {
 
 /** Runs a program as this process until SIGTERM or SIGINT. A failure to start ends the process with status 1. */
 export async function runProcess(name: string, prepare: () => Promise<Program>): Promise<void> {
+  // Commands wait for the disk in large batches. V8 takes that for a long life, and would allocate them
+  // in the old generation from then on, which doubles the cost of collecting garbage.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   try {
     const { logger, start, stop } = await prepare();
     let stopping = false;

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { Consumer, EachBatchPayload, Kafka } from "kafkajs";
+import type { Consumer, EachBatchPayload, Kafka, KafkaMessage } from "kafkajs";
 import { messageOf, UnavailableError } from "../domain/errors.js";
 import { Offsets } from "../runtime/offsets.js";
 import type { Reading, RecordHandler } from "../runtime/ports/broker.js";
@@ -117,20 +117,28 @@ export class TopicConsumer {
     if (signal.aborted || !isRunning()) return;
 
     const release = offsets.hold(partition, batch.lastOffset());
-    const handled = messages.map(async ({ offset, value }) => {
-      this.#inHand++;
-      try {
-        await this.#handle({ topic, partition, offset, value: value ?? noBytes }, signal);
-      } finally {
-        this.#inHand--;
-      }
-    });
-    const settled: Promise<unknown> = Promise.all(handled)
+    const handled = this.#handleAll(topic, partition, messages);
+    const settled: Promise<unknown> = handled
       .then(release, (error: unknown) => signal.aborted || this.#report(error))
       .finally(() => this.#batches.delete(settled));
     this.#batches.add(settled);
     resolveOffset(batch.lastOffset());
   }
+
+  /** It keeps no record alive: a batch is in hand until its slowest is handled. */
+  #handleAll(topic: string, partition: number, messages: readonly KafkaMessage[]): Promise<unknown> {
+    const { signal } = this.#stopped;
+    this.#inHand += messages.length;
+    return Promise.all(
+      messages.map(({ offset, value }) => {
+        const handled = this.#handle({ topic, partition, offset, value: value ?? noBytes }, signal);
+        handled.then(this.#onHandled, this.#onHandled);
+        return handled;
+      }),
+    );
+  }
+
+  readonly #onHandled = (): void => void this.#inHand--;
 
   /** A commit that fails costs only duplicates, and is made again. */
   #commit(consumer: Consumer, offsets: Offsets): Promise<void> {

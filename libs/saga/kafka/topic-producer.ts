@@ -1,6 +1,6 @@
 import type { Kafka, Producer } from "kafkajs";
 import { messageOf, UnavailableError } from "../domain/errors.js";
-import { batched } from "../runtime/batched.js";
+import { batchedWrites } from "../runtime/batched.js";
 import { hashOf } from "../runtime/log/commit.js";
 import { maxOrderedBytes, weightOf } from "../runtime/ports/broker.js";
 import { quickRetry } from "./client.js";
@@ -40,7 +40,7 @@ export class TopicProducer {
       retry: quickRetry,
     });
     const weigh = ({ key, value }: KeyedRecord): number => weightOf(key, value);
-    this.send = batched((records) => this.#sendAll(records), { limit: maxOrderedBytes, weigh });
+    this.send = batchedWrites((records) => this.#sendAll(records), { limit: maxOrderedBytes, weigh });
   }
 
   close(): Promise<void> {

@@ -7,6 +7,7 @@ import type {
   NewRow,
   RefusedRow,
   StoredRow,
+  TimerRow,
 } from "../runtime/ports/log.js";
 import type { Database, Queryable } from "./database.js";
 import { endOf } from "./sql.js";
@@ -15,16 +16,24 @@ import type { Witness } from "./witness.js";
 
 const rowColumns = `position::float8, key, sequence, partition, flow_id as "flowId", has_events as "hasEvents", record`;
 
-function timerColumns(rows: readonly NewRow[]): unknown[][] {
-  const columns: unknown[][] = [[], [], [], [], [], [], []];
-  for (const [index, { timers = [] }] of rows.entries()) {
-    for (const { name, set } of timers) {
-      const { at, after }: { at?: number; after?: number } = set?.due ?? {};
-      const values = [index + 1, name, set?.id, set?.repeats, at, after, set?.record];
-      for (const [column, value] of values.entries()) columns[column]?.push(value ?? null);
+function timerColumns(rows: readonly NewRow[]): unknown[] {
+  const timers: TimerRow[] = [];
+  const rowNumbers: number[] = [];
+  rows.forEach((row, index) => {
+    for (const timer of row.timers ?? []) {
+      timers.push(timer);
+      rowNumbers.push(index + 1);
     }
-  }
-  return columns;
+  });
+  return [
+    plainArray(rowNumbers),
+    plainArray(timers.map(({ name }) => name)),
+    plainArray(timers.map(({ set }) => set?.id)),
+    plainArray(timers.map(({ set }) => set?.repeats)),
+    plainArray(timers.map(({ set }) => (set && "at" in set.due ? set.due.at : null))),
+    plainArray(timers.map(({ set }) => (set && "after" in set.due ? set.due.after : null))),
+    timers.map(({ set }) => set?.record ?? null),
+  ];
 }
 
 function writerOn(database: Queryable, schema: string, witness: Witness): LogWriter {
@@ -53,7 +62,7 @@ function writerOn(database: Queryable, schema: string, witness: Witness): LogWri
     ): Promise<(Uint8Array | undefined)[]> {
       const rows = await database.query<{ n: number; activity: Uint8Array }>(
         `select * from ${schema}.activities($1, $2)`,
-        [wanted.map(({ key }) => key), wanted.map(({ partner }) => partner)],
+        [plainArray(wanted.map(({ key }) => key)), plainArray(wanted.map(({ partner }) => partner))],
       );
       const activities = wanted.map((): Uint8Array | undefined => undefined);
       for (const { n, activity } of rows) activities[n - 1] = activity;
@@ -63,7 +72,7 @@ function writerOn(database: Queryable, schema: string, witness: Witness): LogWri
     async append(epoch: string, rows: readonly NewRow[]): Promise<Appended> {
       const seen = new Set<string>();
       // `unnest` pads short arrays with nulls, so a column that no row has is sent empty.
-      const sparse = (pick: (row: NewRow) => unknown): unknown[] =>
+      const sparse = <Item>(pick: (row: NewRow) => Item | undefined): (Item | null)[] =>
         rows.some((row) => pick(row) !== undefined) ? rows.map((row) => pick(row) ?? null) : [];
       const [result] = await database.query<
         Record<"refused" | "stale" | "duplicate", number[]> & { head: string }
@@ -71,15 +80,15 @@ function writerOn(database: Queryable, schema: string, witness: Witness): LogWri
         `select * from ${schema}.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)`,
         [
           epoch,
-          rows.map((row) => row.key),
+          plainArray(rows.map((row) => row.key)),
           plainArray(rows.map((row) => row.sequence)),
           plainArray(rows.map(({ key }) => seen.size < seen.add(key).size)),
           plainArray(rows.map((row) => row.commandId)),
           plainArray(rows.map((row) => row.flowId)),
           plainArray(rows.map((row) => row.partition)),
           plainArray(rows.map((row) => row.hasEvents)),
-          sparse((row) => row.activity?.partner),
-          sparse((row) => row.activity?.finished),
+          plainArray(sparse((row) => row.activity?.partner)),
+          plainArray(sparse((row) => row.activity?.finished)),
           sparse((row) => row.activity?.state),
           rows.map((row) => row.record),
           sparse((row) => row.snapshot?.revision),

@@ -24,9 +24,12 @@ function holdsBytes(value: unknown): value is (Uint8Array | null)[] {
   return Array.isArray(value) && value.every((item) => item === null || isBytes(item)) && value.some(isBytes);
 }
 
-/** Numbers, booleans and UUIDs need none of the quoting that pg gives each item. */
-export function plainArray(items: readonly (number | boolean | string)[]): string {
-  return `{${items.join()}}`;
+/**
+ * An array's text, made many times faster than pg makes it. JSON quotes as PostgreSQL does, except for
+ * control characters, which no id or name may hold.
+ */
+export function plainArray(items: readonly (number | boolean | string | null | undefined)[]): string {
+  return `{${JSON.stringify(items).slice(1, -1)}}`;
 }
 
 /**

@@ -2,7 +2,7 @@ import { Redis } from "ioredis";
 import type { Config } from "../config/schema.js";
 import { clientTls } from "../config/tls.js";
 import { messageOf } from "../domain/errors.js";
-import { batched } from "../runtime/batched.js";
+import { batched, batchedWrites } from "../runtime/batched.js";
 import type { DedupCache } from "../runtime/ports/dedup-cache.js";
 import type { Logger } from "../runtime/ports/logger.js";
 
@@ -61,7 +61,7 @@ export function redisCache(settings: Config["redis"], context: string, logger: L
     const records = await attempt(() => redis.mgetBuffer(keys));
     return keys.map((_, index) => records?.[index] ?? undefined);
   });
-  const set = batched(async (entries: [string, Buffer][]) => {
+  const set = batchedWrites(async (entries: [string, Buffer][]) => {
     const [keys, records] = [entries.map(([key]) => key), entries.map(([, record]) => record)];
     await attempt(() => redis.eval(setAll, keys.length, ...keys, ttlSeconds, ...records));
     for (const record of records) unwrittenBytes -= record.length;

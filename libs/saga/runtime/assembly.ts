@@ -3,7 +3,7 @@ import { UnavailableError } from "../domain/errors.js";
 import type { Reads } from "../domain/reads.js";
 import { sagaTimer } from "../domain/saga-timer.js";
 import type { Service } from "../domain/service.js";
-import { batched } from "./batched.js";
+import { batchedWrites } from "./batched.js";
 import { Backpressure } from "./commands/backpressure.js";
 import { Dispatcher } from "./commands/dispatcher.js";
 import { Executor } from "./commands/executor.js";
@@ -69,9 +69,12 @@ export function assemble(service: Service, config: Config, ports: Ports): Assemb
   const { directory, streams, sendsToPeers } = plan;
 
   // Deciding
-  const announce = batched((heads: number[]) => log.announce(Math.max(...heads)).catch(() => undefined), {
-    clock,
-  });
+  const announce = batchedWrites(
+    (heads: number[]) => log.announce(Math.max(...heads)).catch(() => undefined),
+    {
+      clock,
+    },
+  );
   const onAppend = (head: number): void => void (membership.alone || announce(head));
   const executor = new Executor({
     log,

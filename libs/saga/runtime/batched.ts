@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from "./ports/clock.js";
+import { attempt } from "./waiting.js";
 
 interface Options<Item> {
   readonly limit?: number;
@@ -6,10 +7,51 @@ interface Options<Item> {
   readonly clock?: Clock;
 }
 
-interface Waiting<Item, Result> {
-  readonly item: Item;
-  resolve(result: Result): void;
-  reject(error: unknown): void;
+interface Batch<Item, Outcome> {
+  readonly items: Item[];
+  readonly outcome: Promise<Outcome>;
+  weight: number;
+  settle(outcome: Promise<Outcome>): void;
+}
+
+/** Returns the function that adds an item to the newest batch, or to a new one if that is full or has left. */
+function batches<Item, Outcome>(
+  run: (items: Item[]) => Promise<Outcome>,
+  { limit = 512, weigh = () => 1, clock = systemClock }: Options<Item>,
+): (item: Item) => Batch<Item, Outcome> {
+  const waiting: Batch<Item, Outcome>[] = [];
+  let running = false;
+
+  function open(): Batch<Item, Outcome> {
+    let settle!: Batch<Item, Outcome>["settle"];
+    const outcome = new Promise<Outcome>((resolve) => {
+      settle = resolve;
+    });
+    const batch = { items: [], outcome, weight: 0, settle };
+    waiting.push(batch);
+    return batch;
+  }
+
+  function next(): void {
+    running = waiting.length > 0;
+    if (running) clock.soon(flush);
+  }
+
+  function flush(): void {
+    const { items, outcome, settle } = waiting.shift() as Batch<Item, Outcome>;
+    settle(attempt(() => run(items)));
+    outcome.then(next, next);
+  }
+
+  return (item) => {
+    const weight = weigh(item);
+    const newest = waiting.at(-1);
+    const batch = newest && newest.weight + weight <= limit ? newest : open();
+    batch.items.push(item);
+    batch.weight += weight;
+    if (!running) next();
+    return batch;
+  };
 }
 
 /**
@@ -20,38 +62,21 @@ interface Waiting<Item, Result> {
 export function batched<Item, Result = void>(
   // biome-ignore lint/suspicious/noConfusingVoidType: a batch of writes has no results
   run: (items: Item[]) => Promise<readonly Result[] | void>,
-  { limit = 512, weigh = () => 1, clock = systemClock }: Options<Item> = {},
+  options: Options<Item> = {},
 ): (item: Item) => Promise<Result> {
-  const queue: Waiting<Item, Result>[] = [];
-  let running = false;
+  const add = batches(run, options);
+  return (item) => {
+    const { items, outcome } = add(item);
+    const index = items.length - 1;
+    return outcome.then((results) => results?.[index] as Result);
+  };
+}
 
-  function take(): Waiting<Item, Result>[] {
-    let count = 0;
-    let weight = 0;
-    for (const { item } of queue) {
-      weight += weigh(item);
-      if (count > 0 && weight > limit) break;
-      count++;
-    }
-    return queue.splice(0, count);
-  }
-
-  async function flush(): Promise<void> {
-    const batch = take();
-    try {
-      const results = await run(batch.map(({ item }) => item));
-      for (const [index, { resolve }] of batch.entries()) resolve(results?.[index] as Result);
-    } catch (error) {
-      for (const { reject } of batch) reject(error);
-    }
-    running = queue.length > 0;
-    if (running) clock.soon(flush);
-  }
-
-  return (item) =>
-    new Promise((resolve, reject) => {
-      queue.push({ item, resolve, reject });
-      if (!running) clock.soon(flush);
-      running = true;
-    });
+/** Like `batched`, where there are no results. The calls of one batch then share one promise. */
+export function batchedWrites<Item>(
+  run: (items: Item[]) => Promise<void>,
+  options: Options<Item> = {},
+): (item: Item) => Promise<void> {
+  const add = batches(run, options);
+  return (item) => add(item).outcome;
 }

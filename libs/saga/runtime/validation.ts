@@ -4,7 +4,7 @@ import { createValidator } from "@bufbuild/protovalidate";
 import { messageOf, SagameshError } from "../domain/errors.js";
 
 /** The most bytes in a command's body and in a decision. Either then fits in a Kafka record. */
-const maxMessageBytes = 256 * 1024;
+export const maxMessageBytes = 256 * 1024;
 
 /** The most messages within one another. Decoding, validating and encoding all recurse. */
 const recursionLimit = 32;

@@ -116,6 +116,7 @@ export function sagaSpec(saga: Saga, contracts: readonly AnyContract[]): SagaSpe
         for (const [index, { handler, input }] of runs().entries()) {
           const handling = {
             seed: `${index}`,
+            causeId: "",
             executionId,
             directory,
             call,

@@ -26,7 +26,8 @@ create table decisions (
 -- No query filters on these, and sorting them is most of the work of an analyze.
 alter table decisions alter record set statistics 0, alter activity set statistics 0;
 create index decisions_flow on decisions (flow_id);
-create index decisions_activity on decisions (key, partner, sequence) where partner is not null;
+-- The partner comes first: it is often a new id, which is then added near the index's end.
+create index decisions_activity on decisions (partner, key, (-sequence)) where partner is not null;
 
 -- Any of these may be deleted: a load then folds more decisions.
 create table snapshots (
@@ -156,16 +157,16 @@ end $$;
 create function activities(keys text[], partners text[])
 returns table (n integer, activity bytea) language plpgsql stable
 set search_path from current set enable_seqscan = off set enable_bitmapscan = off set jit = off
-set plan_cache_mode = force_generic_plan
+set enable_sort = off set plan_cache_mode = force_generic_plan
 as $$
 begin
-  -- Ordering by the partner too leaves the planner one index: the other would walk the aggregate's whole history.
+  -- This order leaves the planner one index: the other would walk the aggregate's whole history.
   return query
   select q.n::integer, d.activity
   from unnest(keys, partners) with ordinality q (key, partner, n)
   cross join lateral (
     select d.activity from decisions d
-    where d.key = q.key and d.partner between q.partner and q.partner
-    order by d.partner desc, d.sequence desc limit 1
+    where d.partner = q.partner and d.key = q.key
+    order by -d.sequence limit 1
   ) d;
 end $$;

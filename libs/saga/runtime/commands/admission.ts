@@ -7,7 +7,7 @@ import type { Transport } from "#gen/wow/v1/log_pb.js";
 import { type Aggregate, type CommandRule, Ownership } from "../../domain/aggregate.js";
 import type { Directory } from "../../domain/directory.js";
 import { SagameshError } from "../../domain/errors.js";
-import { stableId } from "../../domain/ids.js";
+import { idAfter } from "../../domain/ids.js";
 import { checkName, nameRules } from "../../domain/names.js";
 import { isPacked } from "../../domain/packing.js";
 import { keyOf, type Ref, refTo } from "../../domain/ref.js";
@@ -54,8 +54,14 @@ export interface Admitted {
 /** Names a request for good. A caller's and a saga's ids never meet, whatever they are called. */
 export function commandIdOf(sender: Sender, requestId: string): string {
   return "origin" in sender
-    ? stableId("context", sender.tenant, sender.context, requestId)
-    : stableId("reason" in sender ? "operator" : "caller", sender.tenant, sender.subject, requestId);
+    ? idAfter(requestId, "context", sender.tenant, sender.context, requestId)
+    : idAfter(
+        requestId,
+        "reason" in sender ? "operator" : "caller",
+        sender.tenant,
+        sender.subject,
+        requestId,
+      );
 }
 
 function findAggregate(directory: Directory<Aggregate>, { commandType, aggregate }: Submission): Aggregate {
@@ -77,7 +83,7 @@ function findAggregate(directory: Directory<Aggregate>, { commandType, aggregate
 
 function targetId(aggregate: Aggregate, rule: CommandRule, actor: Actor, commandId: string): string {
   if (aggregate.ownership === Ownership.ID) return actor.owner;
-  if (rule.creates) return stableId(commandId, "aggregate");
+  if (rule.creates) return idAfter(commandId, commandId, "aggregate");
   throw new SagameshError("INVALID_ARGUMENT", `${rule.schema.name} needs an aggregate_id`);
 }
 

@@ -13,7 +13,7 @@ import { rpcAttributes } from "../span-attributes.js";
 import { failureFields, noteFailure, startSpan, traceIdOf, traceOf } from "../tracing.js";
 import { guard } from "./access.js";
 import { type Admitted, admit, type Submission } from "./admission.js";
-import { type Executor, storedFrom } from "./executor.js";
+import { type Executor, type Stored, storedFrom } from "./executor.js";
 import { outcomeOf } from "./request.js";
 
 interface Options {
@@ -32,6 +32,16 @@ function kindOfFailure(error: unknown): string {
   if (error instanceof UnavailableError)
     return error.code === "RESOURCE_EXHAUSTED" ? "overloaded" : "unavailable";
   return error instanceof SagameshError ? "refused" : "failed";
+}
+
+/** What the cache returned, unless that is not the decision that was asked for. */
+function storedAt(cacheKey: string, record: Uint8Array | undefined): Stored | undefined {
+  try {
+    const stored = record && storedFrom(record);
+    return stored && cacheKey.endsWith(`:${stored.decision.commandId}`) ? stored : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Counts the commands from gRPC that are not answered yet. Sagas and the broker bound their own. */
@@ -64,34 +74,28 @@ export class Dispatcher {
   }
 
   /** Resolves to the command's decision, a rejection included, once that is on disk. */
-  async submit(submission: Submission): Promise<Decision> {
-    const { executor, clock, metrics, logger } = this.#options;
-    const { commandType, transport } = submission;
-    const name = this.#names.get(commandType) ?? "an unknown command";
-    const queue = this.#queues.get(transport);
+  submit(submission: Submission): Promise<Decision> {
+    const { executor, clock } = this.#options;
+    const name = this.#names.get(submission.commandType) ?? "an unknown command";
+    const queue = this.#queues.get(submission.transport);
     const arrived = clock.now();
     let span: Span | undefined;
-    let command: Admitted | undefined;
+    let command: Admitted;
     try {
       span = this.#startSpan(submission, name, queue);
       command = admit(this.#directory, submission, traceOf(span.spanContext()), arrived, clock);
-      if (queue) queue.waiting++;
-      // Only gRPC callers retry often enough to pay the cache for. The others repeat after a crash.
-      const decision = queue ? await this.#decideOnce(command) : (await executor.execute(command)).decision;
-      this.#note(command, decision, name, span);
-      return decision;
     } catch (error) {
-      metrics.command(name, kindOfFailure(error), clock.now() - arrived);
-      if (span) noteFailure(span, error);
-      if (command && !(error instanceof SagameshError)) {
-        const fields = { ...failureFields(error, command.trace), aggregate: command.key, command: name };
-        logger.error(fields, "a decision failed");
-      }
-      throw error;
-    } finally {
-      if (queue && command) queue.waiting--;
-      span?.end();
+      this.#failed(error, name, arrived, span);
+      return Promise.reject(error);
     }
+    // Only gRPC callers retry often enough to pay the cache for. The others repeat after a crash.
+    return (queue ? this.#decideOnce(command, queue) : executor.execute(command)).then(
+      ({ decision }) => this.#decided(command, decision, name, span),
+      (error: unknown) => {
+        this.#failed(error, name, arrived, span, command);
+        throw error;
+      },
+    );
   }
 
   /** What cannot be taken now is refused before it costs a span. */
@@ -103,7 +107,7 @@ export class Dispatcher {
     return startSpan(tracer, `decide ${name}`, kind, trace, queue ? rpcAttributes : (consumed ?? {}));
   }
 
-  #note({ key, trace, time }: Admitted, decision: Decision, name: string, span: Span): void {
+  #decided({ key, trace, time }: Admitted, decision: Decision, name: string, span: Span): Decision {
     const { clock, metrics, logger } = this.#options;
     const { rejection } = decision;
     const outcome = outcomeOf(decision);
@@ -112,35 +116,41 @@ export class Dispatcher {
     logger.debug({ trace_id: traceIdOf(trace), aggregate: key, command: name, outcome }, "decided");
     metrics.command(name, rejection ? "rejected" : "committed", clock.now() - time);
     if (rejection) metrics.rejection(name, rejection.code);
-  }
-
-  async #decideOnce(command: Admitted): Promise<Decision> {
-    const { executor, cache, feed, metrics } = this.#options;
-
-    const cacheKey = `${feed.epoch}:${command.commandId}`;
-    const cached = await this.#recall(cacheKey);
-    metrics.lookUp("dedup", cached !== undefined);
-    if (cached?.fingerprint === command.fingerprint) {
-      guard(command.aggregate, command.ref.id, command.actor, cached);
-      return cached;
-    }
-    const { decision, record } = await executor.execute(command);
-    if (decision.fingerprint !== command.fingerprint) {
-      const message = `request id ${command.submission.requestId} was used for another command: choose a new one`;
-      throw new SagameshError("REQUEST_ID_REUSED", message);
-    }
-    // An aggregate that does not exist has no owner yet, so the guard could not be answered from the cache.
-    if (decision.version > 0) cache.set(cacheKey, record);
+    span.end();
     return decision;
   }
 
-  async #recall(cacheKey: string): Promise<Decision | undefined> {
-    const record = await this.#options.cache.get(cacheKey);
+  #failed(error: unknown, name: string, arrived: number, span: Span | undefined, command?: Admitted): void {
+    const { clock, metrics, logger } = this.#options;
+    metrics.command(name, kindOfFailure(error), clock.now() - arrived);
+    if (span) noteFailure(span, error);
+    span?.end();
+    if (!command || error instanceof SagameshError) return;
+    const fields = { ...failureFields(error, command.trace), aggregate: command.key, command: name };
+    logger.error(fields, "a decision failed");
+  }
+
+  async #decideOnce(command: Admitted, queue: Queue): Promise<Stored> {
+    const { executor, cache, feed, metrics } = this.#options;
+    const cacheKey = `${feed.epoch}:${command.commandId}`;
+    queue.waiting++;
     try {
-      const decision = record && storedFrom(record).decision;
-      return decision && cacheKey.endsWith(`:${decision.commandId}`) ? decision : undefined;
-    } catch {
-      return undefined;
+      const cached = storedAt(cacheKey, await cache.get(cacheKey));
+      metrics.lookUp("dedup", cached !== undefined);
+      if (cached?.decision.fingerprint === command.fingerprint) {
+        guard(command.aggregate, command.ref.id, command.actor, cached.decision);
+        return cached;
+      }
+      const stored = await executor.execute(command);
+      if (stored.decision.fingerprint !== command.fingerprint) {
+        const message = `request id ${command.submission.requestId} was used for another command: choose a new one`;
+        throw new SagameshError("REQUEST_ID_REUSED", message);
+      }
+      // An aggregate that does not exist has no owner yet, so the guard could not be answered from the cache.
+      if (stored.decision.version > 0) cache.set(cacheKey, stored.record);
+      return stored;
+    } finally {
+      queue.waiting--;
     }
   }
 }

@@ -1,15 +1,17 @@
 import { type DescMessage, type Message, toBinary } from "@bufbuild/protobuf";
-import { BinaryReader } from "@bufbuild/protobuf/wire";
+
 import { ErrorSchema } from "#gen/wow/v1/error_pb.js";
-import { type Decision, DecisionsSchema } from "#gen/wow/v1/log_pb.js";
+import { type Decision, DecisionSchema } from "#gen/wow/v1/log_pb.js";
+import type { Timer } from "#gen/wow/v1/timer_pb.js";
 import { decide, eventSchema } from "../../domain/decide.js";
 import { idsFrom } from "../../domain/ids.js";
 import { pack } from "../../domain/packing.js";
+import { encodeEach } from "../encode-each.js";
 import { partitionOf } from "../log/commit.js";
 import type { Head } from "../log/head.js";
 import type { NewRow } from "../ports/log.js";
-import { timerRows } from "../timers/timer-rows.js";
-import { checkSize } from "../validation.js";
+import { type TimerDraft, timerDrafts, timerRow } from "../timers/timer-rows.js";
+import { checkSize, maxMessageBytes } from "../validation.js";
 import { ownersOf } from "./access.js";
 import type { Admitted } from "./admission.js";
 
@@ -18,12 +20,15 @@ const snapshotInterval = 32;
 
 /** A decision that is made, but not yet on disk. */
 export interface Draft {
+  readonly key: string;
   readonly decision: Decision;
   readonly events: readonly Message[];
-  readonly activity: Message | undefined;
   readonly head: Head;
-  /** Its record is left to `rowsOf`. */
-  readonly row: Omit<NewRow, "record"> & { record: Uint8Array | undefined };
+  /** The activity after it, as `decide` takes it and as it is stored. */
+  readonly activityState: Message | undefined;
+  readonly activity: NewRow["activity"];
+  readonly timers: readonly TimerDraft[] | undefined;
+  readonly snapshot: NewRow["snapshot"];
   /** About how much there is to store. */
   readonly bytes: number;
 }
@@ -49,7 +54,7 @@ function sizeOf({
   );
 }
 
-/** Decides a command on a head, and encodes all that there is to store. */
+/** Decides a command on a head. */
 export function draft(
   command: Admitted,
   before: Head,
@@ -103,47 +108,53 @@ export function draft(
     reason: "reason" in submission.sender ? submission.sender.reason : "",
   };
   const size = sizeOf(decision);
-  checkSize(`the decision on ${rule.schema.name}`, { length: size });
+  if (size > maxMessageBytes)
+    checkSize(`the decision on ${rule.schema.name}`, toBinary(DecisionSchema, decision));
 
   const snapshots = sequence - before.snapshotAt >= snapshotInterval;
-  const row: Draft["row"] = {
-    key,
-    sequence,
-    commandId,
-    flowId,
-    partition: partitionOf(key),
-    hasEvents: events.length > 0,
-    record: undefined,
-    activity: activity && {
-      partner: partner as string,
-      state: toBinary(aggregate.activityState as DescMessage, activity.state),
-      finished: activity.finished,
-    },
-    timers: timers.length > 0 ? timerRows(timers, decision, origin) : undefined,
-    snapshot: snapshots
-      ? { revision: aggregate.revision, state: toBinary(aggregate.state, state) }
-      : undefined,
+  const snapshot = snapshots
+    ? { revision: aggregate.revision, state: toBinary(aggregate.state, state) }
+    : undefined;
+  const activityRow = activity && {
+    partner: partner as string,
+    state: toBinary(aggregate.activityState as DescMessage, activity.state),
+    finished: activity.finished,
   };
+  const changes = timers.length > 0 ? timerDrafts(timers, decision, origin) : undefined;
+  const timerBytes = changes?.reduce((sum, { set }) => sum + (set?.timer.body.value.length ?? 0), 0) ?? 0;
   return {
+    key,
     decision,
     events,
-    activity: activity?.state,
     head: { sequence, version, owner, space, state, snapshotAt: snapshots ? sequence : before.snapshotAt },
-    row,
-    bytes: (row.timers ?? []).reduce(
-      (sum, { set }) => sum + (set?.record.length ?? 0),
-      size + (row.snapshot?.state.length ?? 0) + (row.activity?.state.length ?? 0),
-    ),
+    activityState: activity?.state,
+    activity: activityRow,
+    timers: changes,
+    snapshot,
+    bytes: size + timerBytes + (snapshot?.state.length ?? 0) + (activityRow?.state.length ?? 0),
   };
 }
 
-/** Completes the drafts' rows. Encoding their decisions together takes a third of the time. */
+/** Encodes what the drafts have to store. */
 export function rowsOf(drafts: readonly Draft[]): NewRow[] {
-  const decisions = drafts.map(({ decision }) => decision);
-  const reader = new BinaryReader(toBinary(DecisionsSchema, { $typeName: "wow.v1.Decisions", decisions }));
-  return drafts.map(({ row }) => {
-    reader.tag();
-    row.record = reader.bytes();
-    return row as NewRow;
-  });
+  const records = encodeEach(
+    "decisions",
+    drafts.map(({ decision }) => decision),
+  );
+  const set: Timer[] = [];
+  for (const { timers } of drafts) for (const each of timers ?? []) if (each.set) set.push(each.set.timer);
+  const timerRecords = encodeEach("timers", set).values();
+  const nextTimer = (): Uint8Array => timerRecords.next().value as Uint8Array;
+  return drafts.map(({ key, decision, activity, timers, snapshot }, index) => ({
+    key,
+    sequence: decision.sequence,
+    commandId: decision.commandId,
+    flowId: decision.flowId,
+    partition: partitionOf(key),
+    hasEvents: decision.events.length > 0,
+    record: records[index] as Uint8Array,
+    activity,
+    timers: timers?.map((each) => timerRow(each, nextTimer)),
+    snapshot,
+  }));
 }

@@ -99,7 +99,7 @@ export async function playRound(
     try {
       const made = draft(command, head, activityOf(command), epoch);
       heads.set(command.key, made.head);
-      if (made.activity) pendingActivities.set(`${command.key}\n${command.partner}`, made.activity);
+      if (made.activityState) pendingActivities.set(`${command.key}\n${command.partner}`, made.activityState);
       drafted.add(command.commandId);
       bytes += made.bytes;
       return { kind: "drafted", draft: made, row: drafts.push(made) - 1 };

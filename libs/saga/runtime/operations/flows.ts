@@ -47,6 +47,7 @@ async function sentBy(
       const signal = (): AbortSignal => AbortSignal.abort();
       const derived = derive(handler, input, {
         seed,
+        causeId: origin.causeId,
         executionId,
         directory: plan.directory,
         repeated: false,

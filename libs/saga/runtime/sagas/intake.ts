@@ -63,13 +63,10 @@ export class Intake {
     const receipt = readReceipt(record.value);
     if (receipt instanceof Error)
       return this.#parkUnreadable(record.topic, "receipt", record, receipt, signal);
+    const { subscription } = receipt.origin.executionId;
     const deliver = (): Promise<void> =>
       runner.deliverReceipt(receipt, signal, consumeAttributes(system, record));
-    const { subscription } = receipt.origin.executionId;
-    backlog.add(subscription, 1);
-    return delivery
-      .throughOutages(record.topic, signal, deliver)
-      .finally(() => backlog.add(subscription, -1));
+    return backlog.during(subscription, delivery.unlessPaused(record.topic, signal, deliver));
   };
 
   /** Takes a stream's records for one handler, in order for each aggregate. */
@@ -108,7 +105,7 @@ export class Intake {
   }
 
   /** A duplicate gets its first decision back, and so sends its receipt again. */
-  async #decide(envelope: WholeEnvelope, consumed?: Attributes): Promise<void> {
+  #decide(envelope: WholeEnvelope, consumed?: Attributes): Promise<void> {
     const { context, dispatcher, router } = this.#options;
     const { requestId, target, body, origin, wantsReceipt } = envelope;
     const sender = origin.executionId.context;
@@ -116,7 +113,7 @@ export class Intake {
       const message = `${context} takes only other contexts' commands for itself, not this one from ${sender}`;
       throw new RejectedError({ code: "MISROUTED_COMMAND", message });
     }
-    const receipt = await decideForReceipt(dispatcher, target, {
+    const submission = {
       sender: { context: sender, tenant: target.tenant, origin },
       transport: Transport.BROKER,
       requestId,
@@ -126,8 +123,11 @@ export class Intake {
       body,
       trace: envelope,
       consumed,
+    };
+    return decideForReceipt(dispatcher, target, submission, {
+      wanted: wantsReceipt,
+      take: (receipt) => router.sendReceipt(receipt),
     });
-    if (wantsReceipt || receipt.rejection) await router.sendReceipt(receipt, origin.executionId);
   }
 
   #parkUnreadable(

@@ -58,6 +58,7 @@ export class Invoker {
     let deadline: AbortController | undefined;
     const derived = derive(handler, input, {
       seed,
+      causeId: cause.origin.causeId,
       repeated,
       executionId: cause.origin.executionId as ExecutionId,
       directory,

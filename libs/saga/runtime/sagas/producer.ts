@@ -1,66 +1,88 @@
 import { type Span, SpanKind, type Tracer } from "@opentelemetry/api";
-import type { Broker } from "../ports/broker.js";
+import type { Batch } from "#gen/wow/v1/batch_pb.js";
+import { batchedWrites } from "../batched.js";
+import { encodeEach } from "../encode-each.js";
+import { type Broker, maxOrderedBytes } from "../ports/broker.js";
+import type { Clock } from "../ports/clock.js";
 import { batchSizeAttribute, sendAttributes } from "../span-attributes.js";
 import { noteFailure, startSpan, type Trace, traceOf } from "../tracing.js";
+import { allEnded } from "../waiting.js";
+
+type Sent = "envelopes" | "receipts";
 
 /** A record on its way to the broker. */
-export interface Sending {
+export interface Sending<List extends Sent> {
   /** Its span's. */
   readonly name: string;
-  readonly topic: string;
   readonly key: string;
   readonly parent: Trace;
-  encode(sent: Trace): Uint8Array;
+  /** The size of its body or result. */
+  readonly bytes: number;
+  /** The producer fills in its trace context. */
+  readonly message: Batch[List][number];
 }
 
-interface Batch {
-  readonly first: Sending;
+/** Records that share a span. */
+interface Group {
+  readonly name: string;
+  readonly parent: Trace;
   readonly span: Span;
   readonly trace: Trace;
   size: number;
-  open: number;
+  unsent: number;
 }
 
-/** Sends records to the broker. Commands of one type that a handler returns together share a span. */
-export class Producer {
-  readonly #broker: Broker | undefined;
-  readonly #tracer: Tracer;
-  #latest: Batch | undefined;
+type Queued<List extends Sent> = { readonly sending: Sending<List>; readonly group: Group };
 
-  constructor(broker: Broker | undefined, tracer: Tracer) {
-    this.#broker = broker;
-    this.#tracer = tracer;
+/** About what a record takes beside its body. */
+const recordOverhead = 768;
+
+/** Sends commands or receipts to one topic. Commands of one type that a handler returns together share a span. */
+export class Producer<List extends Sent> {
+  readonly #options: { list: List; topic: string; broker: Broker; tracer: Tracer };
+  readonly #queue: (queued: Queued<List>) => Promise<void>;
+  #latest: Group | undefined;
+
+  constructor(options: { list: List; topic: string; broker: Broker; tracer: Tracer; clock: Clock }) {
+    this.#options = options;
+    this.#queue = batchedWrites((batch) => this.#sendAll(batch), {
+      clock: options.clock,
+      limit: maxOrderedBytes,
+      weigh: ({ sending }) => sending.bytes + sending.key.length + recordOverhead,
+    });
   }
 
-  async send(sending: Sending): Promise<void> {
-    const broker = this.#broker;
-    const { topic, key, encode } = sending;
-    if (!broker) throw new Error(`${topic} cannot be reached: set wow.kafka.bootstrap-servers`);
-    const batch = this.#batchFor(sending, broker);
-    batch.open++;
-    if (++batch.size > 1) batch.span.setAttribute(batchSizeAttribute, batch.size);
+  send(sending: Sending<List>): Promise<void> {
+    const group = this.#groupFor(sending);
+    group.unsent++;
+    if (++group.size > 1) group.span.setAttribute(batchSizeAttribute, group.size);
+    sending.message.traceparent = group.trace.traceparent;
+    sending.message.tracestate = group.trace.tracestate;
+    return this.#queue({ sending, group });
+  }
+
+  #groupFor({ name, parent }: Sending<List>): Group {
+    const { tracer, broker, topic } = this.#options;
+    const latest = this.#latest;
+    if (latest?.unsent && latest.parent === parent && latest.name === name) return latest;
+    const span = startSpan(tracer, name, SpanKind.PRODUCER, parent, sendAttributes(broker.system, topic));
+    this.#latest = { name, parent, span, trace: traceOf(span.spanContext()), size: 0, unsent: 0 };
+    return this.#latest;
+  }
+
+  async #sendAll(batch: readonly Queued<List>[]): Promise<void> {
+    const { list, broker, topic } = this.#options;
     try {
-      await broker.send(topic, key, encode(batch.trace));
+      const values = encodeEach(list, batch.map(({ sending }) => sending.message) as Batch[List]);
+      const sends = batch.map(({ sending }, index) =>
+        broker.send(topic, sending.key, values[index] as Uint8Array),
+      );
+      await allEnded(sends);
     } catch (error) {
-      noteFailure(batch.span, error);
+      for (const { group } of batch) noteFailure(group.span, error);
       throw error;
     } finally {
-      if (--batch.open === 0) batch.span.end();
+      for (const { group } of batch) if (--group.unsent === 0) group.span.end();
     }
-  }
-
-  #batchFor(first: Sending, { system }: Broker): Batch {
-    const { name, topic, parent } = first;
-    const latest = this.#latest;
-    if (
-      latest?.open &&
-      latest.first.parent === parent &&
-      latest.first.name === name &&
-      latest.first.topic === topic
-    )
-      return latest;
-    const span = startSpan(this.#tracer, name, SpanKind.PRODUCER, parent, sendAttributes(system, topic));
-    this.#latest = { first, span, trace: traceOf(span.spanContext()), size: 0, open: 0 };
-    return this.#latest;
   }
 }

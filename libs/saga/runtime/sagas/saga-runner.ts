@@ -11,8 +11,9 @@ import { receiptHandler, type Saga } from "../../domain/saga.js";
 import { timersSubscription } from "../../domain/timer.js";
 import type { Commit } from "../log/commit.js";
 import type { Delivery } from "../subscriptions/delivery.js";
+import { allEnded, attempt, inTurn } from "../waiting.js";
 import { type Invocation, invocationOfReceipt, invocationsOfCommit } from "./invocation.js";
-import type { Invoker } from "./invoker.js";
+import type { Derived, Invoker } from "./invoker.js";
 import type { WholeReceipt } from "./records.js";
 import { type Cause, commandTypeOf, type Router } from "./router.js";
 
@@ -28,7 +29,10 @@ interface Options {
 /** A handler that returns more commands than this has them sent in parts, which keeps the queues bounded. */
 const commandsAtOnce = 256;
 
-/** Gives commits and receipts to their handlers, and sends what those derive. */
+/**
+ * Gives commits and receipts to their handlers, and sends what those derive. An attempt may throw at once:
+ * nothing here is `async`, since each such frame would stay alive until its commands are on disk.
+ */
 export class SagaRunner {
   readonly #options: Options;
   readonly #sagaOf: ReadonlyMap<string, Saga>;
@@ -39,14 +43,13 @@ export class SagaRunner {
   }
 
   /** One attempt at a commit. It resolves once every derived command is durable. */
-  async handleCommit(
+  handleCommit(
     handler: Handler,
     commit: Commit,
-    attempt: { signal: AbortSignal; repeated: boolean; consumed?: Attributes },
+    how: { signal: AbortSignal; repeated: boolean; consumed?: Attributes },
   ): Promise<void> {
-    for (const invocation of invocationsOfCommit(this.#options.context, handler, commit, attempt)) {
-      await this.#run(invocation, attempt.signal);
-    }
+    const invocations = invocationsOfCommit(this.#options.context, handler, commit, how);
+    return inTurn(invocations, (invocation) => this.#run(invocation, how.signal));
   }
 
   /** Resolves once the receipt is handled or parked. One without a handler parks its source aggregate. */
@@ -71,7 +74,7 @@ export class SagaRunner {
   }
 
   /** One attempt at a receipt. */
-  async handleReceipt(receipt: WholeReceipt, signal: AbortSignal, consumed?: Attributes): Promise<void> {
+  handleReceipt(receipt: WholeReceipt, signal: AbortSignal, consumed?: Attributes): Promise<void> {
     const handler = this.#handlerOf(receipt);
     if (handler)
       return this.#run(invocationOfReceipt(this.#options.directory, handler, receipt, consumed), signal);
@@ -82,15 +85,19 @@ export class SagaRunner {
   }
 
   /** Sends a command, and handles its receipt too if it is decided here. */
-  async send(command: Command, cause: Cause, signal: AbortSignal): Promise<void> {
+  send(command: Command, cause: Cause, signal: AbortSignal): Promise<void> {
+    const { context, router } = this.#options;
     const subscription = cause.origin.executionId?.subscription ?? "";
-    const wantsReceipt =
+    const wanted =
       command.schema !== ChangeTimerSchema &&
       receiptHandler(this.#sagaOf.get(subscription), "committed", commandTypeOf(command)) !== undefined;
-    const receipt = await this.#options.router.send(command, cause, wantsReceipt);
-    // An aggregate that rejects its own timer has had the last word.
-    if (!receipt || subscription === timersSubscription) return;
-    if (wantsReceipt || receipt.rejection) await this.deliverReceipt(receipt as WholeReceipt, signal);
+    if (command.target.context !== context) return attempt(() => router.send(command, cause, wanted));
+    return router.decide(command, cause, {
+      wanted,
+      // An aggregate that rejects its own timer has had the last word.
+      take: (receipt) =>
+        subscription === timersSubscription ? undefined : this.deliverReceipt(receipt, signal),
+    });
   }
 
   #handlerOf({ origin, rejection, commandType }: WholeReceipt): Handler | undefined {
@@ -101,16 +108,16 @@ export class SagaRunner {
     );
   }
 
-  async #run(invocation: Invocation, signal: AbortSignal): Promise<void> {
+  #run(invocation: Invocation, signal: AbortSignal): Promise<void> {
     const derived = this.#options.invoker.invoke(invocation, signal);
-    const { commands, cause } = derived instanceof Promise ? await derived : derived;
-    if (commands.length === 1) return this.send(commands[0] as Command, cause, signal);
-    for (let start = 0; start < commands.length; start += commandsAtOnce) {
-      const sends = commands
-        .slice(start, start + commandsAtOnce)
-        .map((command) => this.send(command, cause, signal));
-      // All must have ended before a retry starts them again.
-      for (const sent of await Promise.allSettled(sends)) if (sent.status === "rejected") throw sent.reason;
-    }
+    return derived instanceof Promise
+      ? derived.then((later) => this.#sendAll(later, signal))
+      : this.#sendAll(derived, signal);
+  }
+
+  #sendAll({ commands, cause }: Derived, signal: AbortSignal, start: number = 0): Promise<void> {
+    const end = start + commandsAtOnce;
+    const sent = allEnded(commands.slice(start, end).map((command) => this.send(command, cause, signal)));
+    return end < commands.length ? sent.then(() => this.#sendAll({ commands, cause }, signal, end)) : sent;
   }
 }

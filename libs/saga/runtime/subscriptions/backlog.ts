@@ -11,4 +11,12 @@ export class Backlog {
     if (count > 0) this.#counts.set(subscription, count);
     else this.#counts.delete(subscription);
   }
+
+  /** Counts one piece of work until it has ended, either way. */
+  during(subscription: string, work: Promise<void>): Promise<void> {
+    const ended = (): void => this.add(subscription, -1);
+    this.add(subscription, 1);
+    work.then(ended, ended);
+    return work;
+  }
 }

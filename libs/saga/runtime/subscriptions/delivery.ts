@@ -4,7 +4,7 @@ import type { Clock } from "../ports/clock.js";
 import type { Logger } from "../ports/logger.js";
 import type { Work } from "../ports/parking.js";
 import { failureFields, type Trace } from "../tracing.js";
-import { sleep } from "../waiting.js";
+import { attempt, sleep } from "../waiting.js";
 import type { Parking } from "./parking.js";
 import { Pause } from "./pause.js";
 
@@ -15,6 +15,7 @@ export interface Job {
   readonly attempts?: number;
   /** It waits behind whatever is parked for its aggregate in this subscription. */
   readonly ordered?: boolean;
+  /** It may throw, or reject. */
   attempt(): Promise<void>;
   /** What to park, and the trace to log it under. It is not called while all is well. */
   describe(): Omit<Work, "subscription"> & { readonly trace?: Trace };
@@ -49,20 +50,71 @@ export class Delivery {
   }
 
   /** Resolves once the work is done or parked. It rejects only after the job's signal aborted. */
-  async deliver(job: Job): Promise<void> {
+  deliver(job: Job): Promise<void> {
+    const first = this.unlessPaused(job.subscription, job.signal, () => this.#attempt(job));
+    return first.catch((error: unknown) => this.#persist(job, error));
+  }
+
+  /** Starts the work now or, if an operator has paused its subscription, when that is resumed. */
+  unlessPaused<Result>(
+    subscription: string,
+    signal: AbortSignal,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    if (signal.aborted) return Promise.reject(signal.reason);
+    if (!this.#paused.includes(subscription)) return attempt(work);
+    return this.#resumed(subscription, signal).then(() => this.unlessPaused(subscription, signal, work));
+  }
+
+  /** Tries until the work succeeds, fails for another reason than an outage, or the signal aborts. */
+  throughOutages<Result>(
+    subscription: string,
+    signal: AbortSignal,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    return this.unlessPaused(subscription, signal, work).catch((error: unknown) =>
+      this.#outlast(error, subscription, signal, work),
+    );
+  }
+
+  /** Goes on with work that has failed once, for as long as an outage is the cause. */
+  async #outlast<Result>(
+    first: unknown,
+    subscription: string,
+    signal: AbortSignal,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    for (let error = first; ; ) {
+      if (!isOutage(error) || signal.aborted) throw error;
+      await this.#pause(subscription, error).wait(signal);
+      try {
+        const result = await this.unlessPaused(subscription, signal, work);
+        this.#resume(subscription);
+        return result;
+      } catch (next) {
+        error = next;
+      }
+    }
+  }
+
+  /** Goes on with a job whose first attempt has failed. */
+  async #persist(job: Job, first: unknown): Promise<void> {
     const { parking, clock, logger, settings } = this.#options;
     const { subscription, signal } = job;
+    const work = (): Promise<void> => this.#attempt(job);
     for (let attempts = 1; ; attempts++) {
       try {
-        return await this.throughOutages(subscription, signal, () => this.#attempt(job));
+        return await (attempts === 1
+          ? this.#outlast(first, subscription, signal, work)
+          : this.throughOutages(subscription, signal, work));
       } catch (error) {
         signal.throwIfAborted();
-        const { trace, ...work } = job.describe();
-        const fields = { ...failureFields(error, trace), subscription, aggregate: work.key, attempts };
+        const { trace, ...failed } = job.describe();
+        const fields = { ...failureFields(error, trace), subscription, aggregate: failed.key, attempts };
         if (error instanceof RejectedError || attempts >= (job.attempts ?? settings.attempts)) {
           logger.error(fields, "parked");
           return this.throughOutages(subscription, signal, () =>
-            parking.park({ subscription, ...work }, error, attempts),
+            parking.park({ subscription, ...failed }, error, attempts),
           );
         }
         logger.warn(fields, "a handler failed and will be retried");
@@ -71,26 +123,8 @@ export class Delivery {
     }
   }
 
-  /** Tries until the work succeeds, fails for another reason than an outage, or the signal aborts. */
-  async throughOutages<Result>(
-    subscription: string,
-    signal: AbortSignal,
-    work: () => Promise<Result>,
-  ): Promise<Result> {
-    let paused = false;
-    for (;;) {
-      while (this.#paused.includes(subscription) && !signal.aborted) await this.#byOperator.wait(signal);
-      signal.throwIfAborted();
-      try {
-        const result = await work();
-        if (paused) this.#resume(subscription);
-        return result;
-      } catch (error) {
-        if (!isOutage(error) || signal.aborted) throw error;
-        paused = true;
-        await this.#pause(subscription, error).wait(signal);
-      }
-    }
+  async #resumed(subscription: string, signal: AbortSignal): Promise<void> {
+    while (this.#paused.includes(subscription) && !signal.aborted) await this.#byOperator.wait(signal);
   }
 
   #attempt(job: Job): Promise<void> {

@@ -55,11 +55,16 @@ export class Followers {
       const generation = own[0]?.generation ?? 0;
       const cursor = new Cursor({ name, selection, checkpoints, feed, delivery, signal });
       if ("handler" in follower) {
-        const deliver = async (entry: CommitEntry): Promise<void> => {
-          const { after } = follower.handler;
-          if (after) await paged.get(after.name)?.reached(entry.position);
-          await this.#deliverCommit(follower, entry, entry.position <= handledBefore, signal);
-        };
+        const { after } = follower.handler;
+        const handle = (entry: CommitEntry): Promise<void> =>
+          this.#deliverCommit(follower, entry, entry.position <= handledBefore, signal);
+        const deliver = (entry: CommitEntry): Promise<void> =>
+          (after &&
+            paged
+              .get(after.name)
+              ?.reached(entry.position)
+              .then(() => handle(entry))) ??
+          handle(entry);
         return { name, generation, subscription: new CommitSubscription(cursor, backlog, deliver) };
       }
       const fence = { partitions, generation, signal };
@@ -92,15 +97,14 @@ export class Followers {
   ): Promise<void> {
     const { delivery, feed, runner } = this.#options;
     let repeats = old ? 1 : 0;
+    const handle = (): Promise<void> =>
+      runner.handleCommit(handler, entry.commit, { signal, repeated: repeats++ > 0 });
     return delivery.deliver({
       subscription: name,
       signal,
       attempts: handler.attempts,
       ordered: true,
-      attempt: async () => {
-        if (!entry.commit.head) await feed.headAfter(entry);
-        await runner.handleCommit(handler, entry.commit, { signal, repeated: repeats++ > 0 });
-      },
+      attempt: () => (entry.commit.head ? handle() : feed.headAfter(entry).then(handle)),
       describe: () => commitWork("commit", entry),
     });
   }

@@ -4,9 +4,11 @@ export class Lanes {
 
   run(key: string, work: () => Promise<void>): Promise<void> {
     const before = this.#last.get(key);
-    const lane: Promise<void> = (before ? before.then(work) : work()).finally(() => {
+    const lane = before ? before.then(work) : work();
+    const leave = (): void => {
       if (this.#last.get(key) === lane) this.#last.delete(key);
-    });
+    };
+    lane.then(leave, leave);
     this.#last.set(key, lane);
     return lane;
   }

@@ -5,7 +5,7 @@ import { type Timer, TimerSchema } from "#gen/wow/v1/timer_pb.js";
 import { stableId } from "../../domain/ids.js";
 import type { Ref } from "../../domain/ref.js";
 import { nextCronTime, timersSubscription } from "../../domain/timer.js";
-import { batched } from "../batched.js";
+import { batchedWrites } from "../batched.js";
 import type { Metrics } from "../metrics.js";
 import type { Clock } from "../ports/clock.js";
 import type { Logger } from "../ports/logger.js";
@@ -48,7 +48,7 @@ export class TimerFirer {
 
   constructor(options: Options) {
     this.#options = options;
-    this.#fired = batched((timers) => options.store.fired(timers), { clock: options.clock });
+    this.#fired = batchedWrites((timers) => options.store.fired(timers), { clock: options.clock });
   }
 
   /** Resolves after the signal has aborted and the firings in hand have ended. */

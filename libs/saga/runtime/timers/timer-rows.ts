@@ -1,7 +1,8 @@
-import { toBinary } from "@bufbuild/protobuf";
+import type { Any } from "@bufbuild/protobuf/wkt";
+
 import type { Origin } from "#gen/wow/v1/envelope_pb.js";
 import type { Decision } from "#gen/wow/v1/log_pb.js";
-import { TimerSchema } from "#gen/wow/v1/timer_pb.js";
+import type { Timer } from "#gen/wow/v1/timer_pb.js";
 import { stableId } from "../../domain/ids.js";
 import { pack } from "../../domain/packing.js";
 import type { Ref } from "../../domain/ref.js";
@@ -10,18 +11,26 @@ import { originOf } from "../log/origin.js";
 import type { TimerRow } from "../ports/log.js";
 import { checkSize } from "../validation.js";
 
-function dueOf(rule: TimerRule, time: number): { at: number } | { after: number } | undefined {
+function dueOf(rule: TimerRule, time: number): Due | undefined {
   if (!("cron" in rule)) return rule;
   const at = nextCronTime(rule.cron, time);
   return at === undefined ? undefined : { at };
 }
 
-/** A decision's changes to its timers, ready to be stored. A saga's timer fires as if that saga had sent it. */
-export function timerRows(
+type Due = NonNullable<TimerRow["set"]>["due"];
+
+/** A timer's row before it is encoded. */
+export interface TimerDraft {
+  readonly name: string;
+  readonly set?: { readonly timer: Timer & { readonly body: Any }; readonly due: Due };
+}
+
+/** A decision's changes to its timers. A saga's timer fires as if that saga had sent it. */
+export function timerDrafts(
   changes: readonly TimerChange[],
   decision: Decision,
   sagaOrigin: Origin | undefined,
-): TimerRow[] {
+): TimerDraft[] {
   return changes.map(({ key: name, firing }) => {
     const due = firing && dueOf(firing.rule, decision.time);
     if (!firing || !due) return { name };
@@ -33,8 +42,8 @@ export function timerRows(
       target && sagaOrigin
         ? { ...sagaOrigin, causeId: commandId }
         : originOf(decision, (decision.ref as Ref).context, { name: timersSubscription });
-    const record = toBinary(TimerSchema, {
-      $typeName: "wow.v1.Timer",
+    const timer = {
+      $typeName: "wow.v1.Timer" as const,
       id,
       target: target ?? decision.ref,
       body: pack(schema, body),
@@ -42,8 +51,15 @@ export function timerRows(
       cron,
       traceparent,
       tracestate,
-    });
-    checkSize(`the timer ${name}`, record);
-    return { name, set: { id, due, repeats: cron !== "", record } };
+    };
+    checkSize(`the timer ${name}`, timer.body.value);
+    return { name, set: { timer, due } };
   });
+}
+
+/** `encoded` gives the bytes of the next timer that is set. */
+export function timerRow({ name, set }: TimerDraft, encoded: () => Uint8Array): TimerRow {
+  if (!set) return { name };
+  const { timer, due } = set;
+  return { name, set: { id: timer.id, due, repeats: timer.cron !== "", record: encoded() } };
 }
