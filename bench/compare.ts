@@ -2,6 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describeCpu, type Measurement } from "./measure.js";
+import { median } from "./median.js";
 import { startDbos } from "./systems/dbos.js";
 import { startRestate } from "./systems/restate.js";
 import { startSagamesh } from "./systems/sagamesh.js";
@@ -55,12 +56,12 @@ async function medians(
       rounds.push(measured);
     }
   }
-  return entrants.map(({ system, rounds }) => {
-    const median = rounds.sort((one, other) => one.perSecond - other.perSecond)[
-      rounds.length >> 1
-    ] as Measurement;
-    return { system, workload: workload.name, clients, ...median };
-  });
+  return entrants.map(({ system, rounds }) => ({
+    system,
+    workload: workload.name,
+    clients,
+    ...median(rounds, ({ perSecond }) => perSecond),
+  }));
 }
 
 /** Each system's better number of clients counts. */

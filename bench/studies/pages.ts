@@ -8,6 +8,7 @@ import { addItem, awaitOrder, checkOut, stockProduct } from "../../shop/actions.
 import { importProducts } from "../../shop/catalog/import-products.js";
 import { newSecret } from "../../shop/secret.js";
 import { connectShop } from "../../shop/shop.js";
+import { median } from "../median.js";
 import { rest } from "../systems/sagamesh.js";
 import { timeMs } from "./study.js";
 
@@ -81,9 +82,6 @@ function startShop(name: string, named: NamedServers): Promise<Mesh> {
   };
   return startMesh({ secret, named: { ...named, otlp: "none" }, env, webPort: 0 });
 }
-
-const median = (times: number[]): number =>
-  times.toSorted((one, other) => one - other)[times.length >> 1] as number;
 
 /** The storefront's pages in a small shop and a large one. The two take turns, so noise hits both alike. */
 export async function pages({ size }: { size: number }): Promise<void> {

@@ -1,5 +1,6 @@
 import type { MeshOptions } from "../../deploy/local/mesh.js";
 import { type Measurement, measure } from "../measure.js";
+import { median } from "../median.js";
 import { type Sagamesh, startSagamesh } from "../systems/sagamesh.js";
 import { requireInvariants } from "../systems/system.js";
 import { type Workload, workloads } from "../workloads.js";
@@ -39,5 +40,5 @@ export async function timeMs(work: () => Promise<unknown>): Promise<number> {
 export async function medianMs(times: number, work: () => Promise<unknown>): Promise<number> {
   const samples: number[] = [];
   while (samples.length < times) samples.push(await timeMs(work));
-  return samples.sort((one, other) => one - other)[times >> 1] as number;
+  return median(samples);
 }

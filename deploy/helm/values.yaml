@@ -37,7 +37,7 @@ serviceDefaults:
   protocol: grpc
   # Keys of `image` that differ for this service.
   image: {}
-  # By default, node dist/services/<name>/main.js.
+  # By default, node dist/services/<name>/main.js, with a young generation sized to the memory limit.
   command: []
   # The contexts whose internal port it calls. Addresses, credentials and NetworkPolicies follow from this.
   calls: []

@@ -6,6 +6,7 @@ import { type Context, contexts, type PerContext, perContext } from "../../shop/
 import { newSecret } from "../../shop/secret.js";
 import { type MeshServers, meshServers, type NamedServers } from "./mesh-servers.js";
 import { freePort, launch, type Server } from "./servers/index.js";
+import { loopback } from "./servers/ports.js";
 
 export interface MeshOptions {
   /** Signs and verifies tokens. */
@@ -47,7 +48,6 @@ const heapFlags = [
   "--no-parallel-scavenge",
   "--no-minor-gc-task",
 ];
-const host = "127.0.0.1";
 const dist = join(dirname(createRequire(import.meta.url).resolve("sagamesh/package.json")), "dist");
 
 async function launchReplica(
@@ -57,7 +57,7 @@ async function launchReplica(
   env: NodeJS.ProcessEnv,
 ): Promise<Replica> {
   const healthPort = await freePort();
-  const healthUrl = `http://${host}:${healthPort}`;
+  const healthUrl = `http://${loopback}:${healthPort}`;
   const server = await launch({
     name,
     command: process.execPath,
@@ -66,7 +66,7 @@ async function launchReplica(
     logFile,
     ready: async () => (await fetch(`${healthUrl}/readyz`)).ok,
   });
-  return Object.assign(server, { url: `${host}:${publicPort}`, healthUrl, logFile });
+  return Object.assign(server, { url: `${loopback}:${publicPort}`, healthUrl, logFile });
 }
 
 async function launchWeb(
@@ -104,7 +104,7 @@ export async function startMesh(options: MeshOptions): Promise<Mesh> {
     const orderingPort = await freePort();
     const own: PerContext<NodeJS.ProcessEnv> = {
       basket: {
-        WOW_CALLS_CONTEXTS_ORDERING_URL: `${host}:${orderingPort}`,
+        WOW_CALLS_CONTEXTS_ORDERING_URL: `${loopback}:${orderingPort}`,
         WOW_CALLS_CONTEXTS_ORDERING_SECRET: callSecret,
       },
       ordering: { WOW_INTERNAL_PORT: `${orderingPort}`, WOW_INTERNAL_CALLERS_BASKET_SECRETS: callSecret },

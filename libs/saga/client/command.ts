@@ -1,10 +1,10 @@
 import { create, type DescMessage, type Message } from "@bufbuild/protobuf";
-import { v7 } from "uuid";
 import { type SendRequest, SendRequestSchema, type SendResponse } from "#gen/wow/v1/gateway_pb.js";
 import type { Contract } from "../domain/contract.js";
 import { RejectedError } from "../domain/errors.js";
 import { pack, unpack } from "../domain/packing.js";
 import type { Ref } from "../domain/ref.js";
+import { systemClock } from "../runtime/ports/clock.js";
 import type { Committed, SendOptions } from "./types.js";
 
 /** The request that every attempt at one command repeats. */
@@ -12,7 +12,7 @@ export function requestOf(
   { aggregate }: Contract,
   schema: DescMessage,
   body: Message,
-  { id: aggregateId, requestId = v7() }: SendOptions,
+  { id: aggregateId, requestId = systemClock.timeOrderedId() }: SendOptions,
 ): SendRequest {
   return create(SendRequestSchema, {
     requestId,

@@ -23,7 +23,8 @@ export function entrance(authenticate: Authenticate<unknown>): ServerInterceptor
     return {
       async onReceiveMetadata(metadata, next): Promise<void> {
         try {
-          await authenticate(bearerToken(metadata));
+          const identity = authenticate(bearerToken(metadata));
+          if (identity instanceof Promise) await identity;
         } catch (error) {
           return call.sendStatus(statusOfError(error));
         }

@@ -14,6 +14,7 @@ export function memoryLog(decisions: Decisions): Log {
   /** The work appends to a copy, so nobody sees its rows until it has resolved. */
   async function transaction<Result>(work: (log: LogWriter) => Promise<Result>): Promise<Result> {
     const copy = new Decisions();
+    copy.epoch = decisions.epoch;
     for (const row of rows) copy.add(row);
     const result = await work(copy);
     for (const row of copy.rows.slice(rows.length)) decisions.add(row);

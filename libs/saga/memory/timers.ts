@@ -8,6 +8,10 @@ interface Timer extends Omit<StoredTimer, "now"> {
   readonly setAt: number;
 }
 
+function placeOf({ key, name }: Pick<Timer, "key" | "name">): string {
+  return `${key}\n${name}`;
+}
+
 export class MemoryTimers implements TimerStore {
   readonly #clock: Time;
   readonly #timers = new Map<string, Timer>();
@@ -25,11 +29,11 @@ export class MemoryTimers implements TimerStore {
   change({ key, partition, timers = [] }: Row): void {
     const setAt = this.#clock.now();
     for (const { name, set } of timers) {
-      this.#timers.delete(`${key}\n${name}`);
+      this.#timers.delete(placeOf({ key, name }));
       if (!set) continue;
       const { due, ...rest } = set;
       const dueAt = Math.ceil("at" in due ? due.at : setAt + due.after);
-      this.#timers.set(`${key}\n${name}`, { ...rest, key, name, partition, dueAt, setAt });
+      this.#timers.set(placeOf({ key, name }), { ...rest, key, name, partition, dueAt, setAt });
     }
   }
 
@@ -47,7 +51,7 @@ export class MemoryTimers implements TimerStore {
 
   async fired(timers: Parameters<TimerStore["fired"]>[0]): Promise<void> {
     for (const { timer, nextAt } of timers) {
-      const place = `${timer.key}\n${timer.name}`;
+      const place = placeOf(timer);
       const kept = this.#timers.get(place);
       if (kept?.id !== timer.id || kept.dueAt !== timer.dueAt) continue;
       if (nextAt === undefined) this.#timers.delete(place);

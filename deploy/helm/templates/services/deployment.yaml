@@ -47,7 +47,12 @@ spec:
       containers:
         - name: {{ quote $name }}
           {{- include "sagamesh.image" $service.image | nindent 10 }}
-          command: {{ $service.command | default (list "node" (printf "dist/services/%s/main.js" $name)) | toJson }}
+          {{- /* From the limit alone, Node would pick a young generation of a few MB, and collect it all the time. */}}
+          {{- $young := 32 }}
+          {{- if dig "resources" "limits" "memory" "" $service | toString | regexMatch "^[0-9]+[MG]i$" }}
+          {{- $young = div (include "sagamesh.limitMiB" $service) 24 | min 32 | max 1 }}
+          {{- end }}
+          command: {{ $service.command | default (list "node" (printf "--max-semi-space-size=%d" $young) (printf "dist/services/%s/main.js" $name)) | toJson }}
           ports:
             - { name: public, containerPort: {{ $service.port }} }
             {{- if $service.context }}

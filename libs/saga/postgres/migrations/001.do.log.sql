@@ -83,9 +83,11 @@ begin
     raise 'the log is shorter than it has been' using errcode = 'object_not_in_prerequisite_state';
   end if;
 
+  -- The bound on the sequence spares the scan the aggregate's other entries on its page of the index.
   select
     coalesce(array_agg(n) filter (where first and sequence - 1 <> coalesce((
-      select d.sequence from decisions d where d.key = b.key order by d.sequence desc limit 1
+      select d.sequence from decisions d where d.key = b.key and d.sequence >= b.sequence - 1
+      order by d.sequence desc limit 1
     ), 0)), '{}'),
     coalesce(array_agg(n) filter (where (select true from decisions d where d.command_id = b.command_id)), '{}')
   into stale, duplicate

@@ -29,7 +29,8 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-const roundSize = 256;
+/** Larger rounds save little, and let all commands travel as one wave, with every other stage idle. */
+const roundSize = 128;
 /** After this many conflicts a command is decided under the log's lock, so no replica starves another. */
 const conflictsBeforeLocking = 2;
 

@@ -95,6 +95,14 @@ export function logConformance(open: () => Promise<Storage>): void {
       expect(await all()).toEqual([]);
     });
 
+    test("takes the rows of a new epoch under its lock too", async () => {
+      const storage = await open();
+      const epoch = await storage.coordination.startEpoch();
+      const { refused } = await storage.log.exclusively((writer) => writer.append(epoch, [row("a", 1)]));
+      expect(refused.size).toBe(0);
+      expect(await storage.log.read(0, 9)).toHaveLength(1);
+    });
+
     test("keeps what was appended under its lock only if that work resolves", async () => {
       const { log, epoch, all } = await openLog();
       const failing = log.exclusively(async (writer) => {

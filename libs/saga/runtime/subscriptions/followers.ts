@@ -55,17 +55,11 @@ export class Followers {
       const generation = own[0]?.generation ?? 0;
       const cursor = new Cursor({ name, selection, checkpoints, feed, delivery, signal });
       if ("handler" in follower) {
-        const { after } = follower.handler;
-        const handle = (entry: CommitEntry): Promise<void> =>
-          this.#deliverCommit(follower, entry, entry.position <= handledBefore, signal);
-        const deliver = (entry: CommitEntry): Promise<void> =>
-          (after &&
-            paged
-              .get(after.name)
-              ?.reached(entry.position)
-              .then(() => handle(entry))) ??
-          handle(entry);
-        return { name, generation, subscription: new CommitSubscription(cursor, backlog, deliver) };
+        const subscription = new CommitSubscription(cursor, backlog, {
+          leader: follower.handler.after && paged.get(follower.handler.after.name),
+          deliver: (entry) => this.#deliverCommit(follower, entry, entry.position <= handledBefore, signal),
+        });
+        return { name, generation, subscription };
       }
       const fence = { partitions, generation, signal };
       const subscription = new PageSubscription(cursor, clock, (page) =>

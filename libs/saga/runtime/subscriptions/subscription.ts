@@ -11,6 +11,13 @@ export interface Subscription {
   idle(): Promise<unknown>;
 }
 
+interface Handling {
+  /** A projection that must have been through a commit first. */
+  readonly leader: { reached(position: number): Promise<void> } | undefined;
+  /** It rejects only after the lease ended. The position then stays in hand, so no checkpoint passes it. */
+  deliver(entry: CommitEntry): Promise<void>;
+}
+
 /** With this many commits in hand, it takes no more. */
 const maxInHand = 2048;
 const pageSize = 512;
@@ -24,11 +31,10 @@ export class CommitSubscription implements Subscription {
   #taken: number;
   #onRoom: (() => void) | undefined;
 
-  /** `deliver` rejects only after the lease ended. The position then stays in hand, so no checkpoint passes it. */
-  constructor(cursor: Cursor, backlog: Backlog, deliver: (entry: CommitEntry) => Promise<void>) {
+  constructor(cursor: Cursor, backlog: Backlog, handling: Handling) {
     this.#count = (change) => backlog.add(cursor.name, change);
     this.#taken = cursor.start;
-    this.#run(cursor, deliver).catch(() => undefined);
+    this.#run(cursor, handling).catch(() => undefined);
   }
 
   get done(): number {
@@ -40,11 +46,17 @@ export class CommitSubscription implements Subscription {
     return this.#lanes.idle();
   }
 
-  async #run(cursor: Cursor, deliver: (entry: CommitEntry) => Promise<void>): Promise<never> {
+  async #run(cursor: Cursor, { leader, deliver }: Handling): Promise<never> {
     for (;;) {
       const { commits, through } = await cursor.next(pageSize);
-      this.#taken = through;
       this.#count(commits.length);
+      if (leader) {
+        await leader.reached(commits.at(-1)?.position ?? 0).catch((error: unknown) => {
+          this.#count(-commits.length);
+          throw error;
+        });
+      }
+      this.#taken = through;
       for (const entry of commits) {
         this.#inHand.add(entry.position);
         this.#lanes
