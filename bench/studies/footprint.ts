@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { contexts } from "../../shop/contexts.js";
-import { inClosedLoop, measure } from "../measure.js";
+import { measure } from "../measure.js";
+import { median } from "../median.js";
 import { cpuMs, describeMemory } from "../processes.js";
 import type { Sagamesh } from "../systems/sagamesh.js";
 import { storedBytes } from "./stores.js";
-import { clients, onMesh, workloadNamed } from "./study.js";
+import { clients, onMesh, timeMs, workloadNamed } from "./study.js";
 
 const count = 5000;
 const idleMs = 20_000;
@@ -35,12 +36,16 @@ export function footprint({ minutes }: { minutes: number }): Promise<void> {
     await bytesOfCheckout(system);
     const start = performance.now();
     for (let minute = 1, orders = 0; minute <= minutes; minute++) {
+      const rates: number[] = [];
+      let settleMs = 0;
       for (; performance.now() - start < minute * 60_000; orders += count) {
-        // No rate is reported, so a backlog spoils nothing. Filling the next baskets waits for it.
-        const { operation } = await workloadNamed("checkout").prepare(system, count);
-        await inClosedLoop(count, clients, operation);
+        // A backlog is reported here, and does not end the run.
+        const { drain, ...prepared } = await workloadNamed("checkout").prepare(system, count);
+        rates.push((await measure(prepared, { count, clients, pids: {} })).perSecond);
+        settleMs = Math.max(settleMs, await timeMs(async () => drain?.()));
       }
-      console.log(`Minute ${minute}, ${orders} checkouts: ${describeMemory(system.pids, contexts)}`);
+      const pace = `${median(rates)}/s, settled within ${Math.round(settleMs)} ms`;
+      console.log(`Minute ${minute}, ${orders} checkouts, ${pace}: ${describeMemory(system.pids, contexts)}`);
     }
   });
 }
