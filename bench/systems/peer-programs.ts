@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { stayWarmFlags } from "../../deploy/local/mesh.js";
 import { freePort, launch, type Server } from "../../deploy/local/servers/index.js";
 import { accepts } from "../../deploy/local/servers/ports.js";
 
@@ -21,7 +22,7 @@ export async function launchPeer(
   const server = await launch({
     name,
     command: process.execPath,
-    args: [join(peersFolder, `${name}.ts`)],
+    args: [...stayWarmFlags, join(peersFolder, `${name}.ts`)],
     env: { ...env, NODE_ENV: "production", PORT: `${port}` },
     logFile: join(folder, `${name}.log`),
     ready: () => accepts(port),

@@ -27,6 +27,14 @@ export async function rest(shop: Shop): Promise<void> {
   if (behind.length > 0) throw new Error(`work did not settle: ${behind.join(", ")}`);
 }
 
+/** Waits like `rest`, and names what is still behind when a backlog would soon fail the run. */
+async function drain(shop: Shop): Promise<void> {
+  const behind = await settle(shop, 1500);
+  if (behind.length === 0) return;
+  console.log(`Still behind after 1.5 s: ${behind.join(", ")}`);
+  await rest(shop);
+}
+
 function pidsOf({ replicas, servers }: Mesh): Record<string, number> {
   const { stop: _stop, ...local } = servers.local;
   return Object.fromEntries([
@@ -88,7 +96,7 @@ async function open(mesh: Mesh, secret: string, unary: boolean): Promise<Sagames
           throw new Error(`an order was ${statusName(order)}: ${order.cancelReason}`);
       },
       finish: () => awaitLastBaskets(baskets, isCommitted),
-      drain: () => rest(shop),
+      drain: () => drain(shop),
     };
   }
 
@@ -105,7 +113,7 @@ async function open(mesh: Mesh, secret: string, unary: boolean): Promise<Sagames
       return {
         operation: (index) =>
           addItem(buyers[index % buyers.length] as User, catalog[index % catalogSize] as Product),
-        drain: () => rest(shop),
+        drain: () => drain(shop),
       };
     },
     unary: () => open(mesh, secret, true),

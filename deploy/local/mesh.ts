@@ -41,8 +41,11 @@ export interface Mesh {
   stop(): Promise<void>;
 }
 
+/** After a quiet half minute V8 would drop its compiled code, and the next burst would be a fifth slower. */
+export const stayWarmFlags: readonly string[] = ["--no-memory-reducer", "--retain-maps-for-n-gc=100"];
 /** Without a container's limit, Node sizes its heap for the whole machine. docs/performance.md has the trade-off. */
 const heapFlags = [
+  "--min-semi-space-size=32",
   "--max-semi-space-size=32",
   "--heap-growing-percent=100",
   "--no-parallel-scavenge",
@@ -61,7 +64,7 @@ async function launchReplica(
   const server = await launch({
     name,
     command: process.execPath,
-    args: [...heapFlags, join(dist, "services", name, "main.js")],
+    args: [...heapFlags, ...stayWarmFlags, join(dist, "services", name, "main.js")],
     env: { WOW_PUBLIC_PORT: `${publicPort}`, WOW_HEALTH_PORT: `${healthPort}`, ...env },
     logFile,
     ready: async () => (await fetch(`${healthUrl}/readyz`)).ok,

@@ -29,8 +29,7 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-/** Larger rounds save little, and let all commands travel as one wave, with every other stage idle. */
-const roundSize = 128;
+const roundSize = 256;
 /** After this many conflicts a command is decided under the log's lock, so no replica starves another. */
 const conflictsBeforeLocking = 2;
 
