@@ -1,5 +1,5 @@
 import { type Clock, systemClock } from "./ports/clock.js";
-import { attempt } from "./waiting.js";
+import { promised } from "./promises.js";
 
 interface Options<Item> {
   readonly limit?: number;
@@ -39,7 +39,7 @@ function batches<Item, Outcome>(
 
   function flush(): void {
     const { items, outcome, settle } = waiting.shift() as Batch<Item, Outcome>;
-    settle(attempt(() => run(items)));
+    settle(promised(() => run(items)));
     outcome.then(next, next);
   }
 

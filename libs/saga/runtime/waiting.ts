@@ -44,29 +44,3 @@ export async function repeat(
     await sleep(clock, ms, signal);
   }
 }
-
-/** Settles once all the work has, and fails if any of it did. A retry then overlaps none of it. */
-export function allEnded(work: readonly Promise<void>[]): Promise<void> {
-  const [first = Promise.resolve()] = work;
-  // Writes that went into one batch share their promise.
-  if (work.every((each) => each === first)) return first;
-  return Promise.allSettled(work).then((outcomes) => {
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
-  });
-}
-
-/** What synchronous work throws, as a promise. It spares a hot path the cost of an `async` function. */
-export function attempt<Result>(work: () => Promise<Result>): Promise<Result> {
-  try {
-    return work();
-  } catch (error) {
-    return Promise.reject(error);
-  }
-}
-
-/** Does the work for one item after another, and stops at the first failure. */
-export function inTurn<Item>(items: readonly Item[], work: (item: Item) => Promise<void>): Promise<void> {
-  let done: Promise<void> | undefined;
-  for (const item of items) done = done ? done.then(() => work(item)) : work(item);
-  return done ?? Promise.resolve();
-}

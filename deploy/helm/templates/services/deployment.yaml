@@ -47,7 +47,7 @@ spec:
       containers:
         - name: {{ quote $name }}
           {{- include "sagamesh.image" $service.image | nindent 10 }}
-          {{- /* From the limit alone, Node would pick a young generation of a few MB, and collect it all the time. */}}
+          {{- /* From the limit alone, Node would pick a small young generation, and collect it all the time. */}}
           {{- $young := 32 }}
           {{- if dig "resources" "limits" "memory" "" $service | toString | regexMatch "^[0-9]+[MG]i$" }}
           {{- $young = div (include "sagamesh.limitMiB" $service) 24 | min 32 | max 1 }}

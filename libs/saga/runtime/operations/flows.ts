@@ -13,6 +13,7 @@ import { hasPassed } from "../subscriptions/passed.js";
 import { maxFlowDecisions } from "../waits.js";
 import { describeParked } from "./parked.js";
 import type { Answer, Operations, Parts } from "./parts.js";
+import { leastPositions } from "./statuses.js";
 
 const pageSize = 200;
 
@@ -145,12 +146,10 @@ export function flowOperations(parts: Parts): Operations<"readFlow" | "listTimer
         })),
       ];
       const checkpoints = await coordination.checkpoints();
+      const positions = leastPositions(checkpoints);
       const head = await coordination.head();
       for (const { name, selection } of plan.followers) {
-        const positions = checkpoints
-          .filter(({ subscription }) => subscription === name)
-          .map(({ position }) => position);
-        for (const entry of await feed.read(Math.min(head, ...positions), head)) {
+        for (const entry of await feed.read(Math.min(head, positions.get(name) ?? head), head)) {
           const { key, flowId, commit } = entry;
           if (
             !key.startsWith(`${tenant}/`) ||

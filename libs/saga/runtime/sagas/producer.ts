@@ -4,9 +4,9 @@ import { batchedWrites } from "../batched.js";
 import { encodeEach } from "../encode-each.js";
 import { type Broker, maxOrderedBytes } from "../ports/broker.js";
 import type { Clock } from "../ports/clock.js";
+import { allEnded } from "../promises.js";
 import { batchSizeAttribute, sendAttributes } from "../span-attributes.js";
 import { noteFailure, startSpan, type Trace, traceOf } from "../tracing.js";
-import { allEnded } from "../waiting.js";
 
 type Sent = "envelopes" | "receipts";
 

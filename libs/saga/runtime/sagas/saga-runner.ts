@@ -10,8 +10,8 @@ import { keyFrom } from "../../domain/ref.js";
 import { receiptHandler, type Saga } from "../../domain/saga.js";
 import { timersSubscription } from "../../domain/timer.js";
 import type { Commit } from "../log/commit.js";
+import { allEnded, inTurn, promised } from "../promises.js";
 import type { Delivery } from "../subscriptions/delivery.js";
-import { allEnded, attempt, inTurn } from "../waiting.js";
 import { type Invocation, invocationOfReceipt, invocationsOfCommit } from "./invocation.js";
 import type { Derived, Invoker } from "./invoker.js";
 import type { WholeReceipt } from "./records.js";
@@ -29,10 +29,7 @@ interface Options {
 /** A handler that returns more commands than this has them sent in parts, which keeps the queues bounded. */
 const commandsAtOnce = 256;
 
-/**
- * Gives commits and receipts to their handlers, and sends what those derive. An attempt may throw at once:
- * nothing here is `async`, since each such frame would stay alive until its commands are on disk.
- */
+/** Gives commits and receipts to their handlers, and sends what those derive. An attempt may throw, or reject. */
 export class SagaRunner {
   readonly #options: Options;
   readonly #sagaOf: ReadonlyMap<string, Saga>;
@@ -91,7 +88,7 @@ export class SagaRunner {
     const wanted =
       command.schema !== ChangeTimerSchema &&
       receiptHandler(this.#sagaOf.get(subscription), "committed", commandTypeOf(command)) !== undefined;
-    if (command.target.context !== context) return attempt(() => router.send(command, cause, wanted));
+    if (command.target.context !== context) return promised(() => router.send(command, cause, wanted));
     return router.decide(command, cause, {
       wanted,
       // An aggregate that rejects its own timer has had the last word.

@@ -3,8 +3,9 @@ import { isOutage, RejectedError } from "../../domain/errors.js";
 import type { Clock } from "../ports/clock.js";
 import type { Logger } from "../ports/logger.js";
 import type { Work } from "../ports/parking.js";
+import { promised } from "../promises.js";
 import { failureFields, type Trace } from "../tracing.js";
-import { attempt, sleep } from "../waiting.js";
+import { sleep } from "../waiting.js";
 import type { Parking } from "./parking.js";
 import { Pause } from "./pause.js";
 
@@ -62,7 +63,7 @@ export class Delivery {
     work: () => Promise<Result>,
   ): Promise<Result> {
     if (signal.aborted) return Promise.reject(signal.reason);
-    if (!this.#paused.includes(subscription)) return attempt(work);
+    if (!this.#paused.includes(subscription)) return promised(work);
     return this.#resumed(subscription, signal).then(() => this.unlessPaused(subscription, signal, work));
   }
 

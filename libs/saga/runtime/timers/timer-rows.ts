@@ -1,5 +1,4 @@
 import type { Any } from "@bufbuild/protobuf/wkt";
-
 import type { Origin } from "#gen/wow/v1/envelope_pb.js";
 import type { Decision } from "#gen/wow/v1/log_pb.js";
 import type { Timer } from "#gen/wow/v1/timer_pb.js";

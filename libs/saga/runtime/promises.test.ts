@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { Gate } from "../fixtures/faults.fixture.js";
-import { allEnded, inTurn } from "./waiting.js";
+import { allEnded, inTurn } from "./promises.js";
 
 test("work that fails is reported only once the rest has ended", async () => {
   const gate = new Gate();
