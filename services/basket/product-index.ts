@@ -63,15 +63,20 @@ export const productIndex = projection("ProductIndex", Basket, {
       );
     }
     if (removed.length > 0) {
+      // Checkouts empty this table. If it was analyzed then, the planner would walk all of it for each basket.
+      // These settings, the range and its order leave it only the primary key.
+      await sql.query(
+        "select set_config(name, 'off', true) from unnest(array['enable_seqscan', 'enable_sort', 'jit']) as name",
+      );
       await sql.query(
         `delete from ${sql.schema}.product_index where ctid = any (array(
            select held.ctid
            from unnest($1::text[], $2::text[], $3::text[], $4::bigint[]) as gone (tenant, basket_id, product_id, version),
            lateral (
              select ctid from ${sql.schema}.product_index
-             where tenant = gone.tenant and basket_id = gone.basket_id
+             where tenant = gone.tenant and basket_id between gone.basket_id and gone.basket_id
                and product_id = coalesce(gone.product_id, product_id) and basket_version < gone.version
-             offset 0
+             order by basket_id offset 0
            ) as held
          ))`,
         columnsOf(removed),
