@@ -9,16 +9,14 @@ const fill = `insert into product_index select 't', basket, product, 1, 1, 'USD'
   from generate_series(1, 1000) basket, generate_series(1, 3) product on conflict do nothing`;
 
 test.each([
-  ["analyzed when it was empty", "delete from product_index; analyze product_index"],
-  [
-    "analyzed with one basket left",
-    "delete from product_index where basket_id <> '1'; analyze product_index",
-  ],
+  ["analyzed when it was empty", "delete from product_index"],
+  ["analyzed with one basket left", "delete from product_index where basket_id <> '1'"],
 ])("an emptied basket costs only its own rows, in a table that was %s", async (_when, emptying) => {
   const database = await PGlite.create();
   onTestFinished(() => database.close());
   await database.exec(readFileSync(new URL("migrations/001.do.repricing.sql", import.meta.url), "utf8"));
-  for (const script of [fill, emptying, fill]) await database.exec(script);
+  for (const script of [fill, emptying, "vacuum (analyze, truncate off) product_index", fill])
+    await database.exec(script);
 
   await database.transaction(async (transaction) => {
     const query = async (text, values?) => (await transaction.query(text, values)).rows;
