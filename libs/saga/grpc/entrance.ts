@@ -23,8 +23,7 @@ export function entrance(authenticate: Authenticate<unknown>): ServerInterceptor
     return {
       async onReceiveMetadata(metadata, next): Promise<void> {
         try {
-          const identity = authenticate(bearerToken(metadata));
-          if (identity instanceof Promise) await identity;
+          await authenticate(bearerToken(metadata));
         } catch (error) {
           return call.sendStatus(statusOfError(error));
         }
