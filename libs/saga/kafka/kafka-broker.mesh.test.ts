@@ -2,7 +2,7 @@ import kafkajs, { type Admin } from "kafkajs";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { type Kafka, startKafka } from "../../../deploy/local/servers/index.js";
 import { loadConfig } from "../config/load.js";
-import { recordingLogger } from "../fixtures/faults.fixture.js";
+import { Gate, recordingLogger } from "../fixtures/faults.fixture.js";
 import { useFolders } from "../fixtures/folder.fixture.js";
 import { brokerConformance, lagOf, topicOn } from "../runtime/ports/broker.fixture.js";
 import { kafkaClient } from "./client.js";
@@ -66,6 +66,22 @@ test("the replicas of a group share a topic, and one takes over when the other s
   await first.consumer.stop(600_000);
   for (let more = 0; more < 20; more++) await sendOne();
   await expect.poll(() => new Set([...first.texts, ...second.texts]).size, patiently).toBe(keys);
+});
+
+test("a batch that ends after its partition has moved does not set the group's offset back", async () => {
+  const { send, read } = topicOn(open());
+  const sendAll = (text: string) => Promise.all([..."abcdefghijklmnop"].map((key) => send(text, key)));
+  const [slow, taken] = [new Gate(), new Set<string>()];
+  await sendAll("early");
+  const first = read({}, (text) => taken.add(text) && text === "early" && slow.pass());
+  await expect.poll(() => taken.size, patiently).toBe(1);
+  const second = read();
+  await expect.poll(() => second.texts.length, patiently).toBeGreaterThan(0);
+  await sendAll("late");
+  const finished = async () => (await second.consumer.progress()).filter(({ done, end }) => done === end);
+  await expect.poll(finished, patiently).toHaveLength(2);
+  slow.open();
+  await expect.poll(() => lagOf(first.consumer), { timeout: 20_000 }).toBe(0);
 });
 
 test("a TypeError in a handler stops no consumer, and its record is not forgotten", async () => {

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { Consumer, EachBatchPayload, Kafka, KafkaMessage } from "kafkajs";
+import type { EachBatchPayload, Kafka, KafkaMessage } from "kafkajs";
 import { messageOf, UnavailableError } from "../domain/errors.js";
 import { Offsets } from "../runtime/offsets.js";
 import type { Reading, RecordHandler } from "../runtime/ports/broker.js";
@@ -14,6 +14,16 @@ const commitIntervalMs = 200;
 const restartMs = 500;
 const heartbeatMs = 500;
 const noBytes = new Uint8Array();
+
+/**
+ * What a member has read since it last joined its group. Joining starts over from the group's offsets, which others
+ * may have moved on meanwhile, so the batches of an earlier generation must commit nothing.
+ */
+interface Generation {
+  readonly offsets: Offsets;
+  /** Unlike `consumer.commitOffsets`, it never tries again under the next generation's number. */
+  readonly save: EachBatchPayload["commitOffsetsIfNecessary"];
+}
 
 /**
  * Reads one topic as a member of a group. It fetches on while records are being handled,
@@ -62,7 +72,7 @@ export class TopicConsumer {
     const { topic, group } = this.#reading;
     const crashed = new AbortController();
     const stop = (): void => crashed.abort();
-    const offsets = new Offsets();
+    let generation: Generation | undefined;
     const consumer = kafka.consumer({
       groupId: group,
       allowAutoTopicCreation: false,
@@ -79,6 +89,7 @@ export class TopicConsumer {
       crashed.abort();
     });
     consumer.on(consumer.events.GROUP_JOIN, () => {
+      generation = undefined;
       if (this.#reported) this.#logger.info({ topic }, "reading from Kafka again");
       this.#reported = false;
     });
@@ -89,12 +100,15 @@ export class TopicConsumer {
       await consumer.connect();
       // From the beginning, so that neither a new group nor an offset out of range jumps over a record that exists.
       await consumer.subscribe({ topics: [topic], fromBeginning: true });
-      const eachBatch = (payload: EachBatchPayload): Promise<void> => this.#take(payload, offsets);
+      const eachBatch = (payload: EachBatchPayload): Promise<void> => {
+        generation ??= { offsets: new Offsets(), save: payload.commitOffsetsIfNecessary };
+        return this.#take(payload, generation.offsets);
+      };
       await consumer.run({ autoCommit: false, eachBatchAutoResolve: false, eachBatch });
-      await repeat(systemClock, commitIntervalMs, crashed.signal, () => this.#commit(consumer, offsets));
+      await repeat(systemClock, commitIntervalMs, crashed.signal, () => this.#commit(generation));
       if (this.#stopped.signal.aborted) {
         await atMost(systemClock, this.#graceMs, Promise.all(this.#batches));
-        await this.#commit(consumer, offsets);
+        await this.#commit(generation);
       }
     } catch (error) {
       this.#report(error);
@@ -141,11 +155,10 @@ export class TopicConsumer {
   readonly #onHandled = (): void => void this.#inHand--;
 
   /** A commit that fails costs only duplicates, and is made again. */
-  #commit(consumer: Consumer, offsets: Offsets): Promise<void> {
-    return offsets
-      .commit((moved) =>
-        consumer.commitOffsets(moved.map((each) => ({ topic: this.#reading.topic, ...each }))),
-      )
+  async #commit(generation: Generation | undefined): Promise<void> {
+    const { topic } = this.#reading;
+    await generation?.offsets
+      .commit((partitions) => generation.save({ topics: [{ topic, partitions }] }))
       .catch(() => undefined);
   }
 
