@@ -51,7 +51,7 @@ export function assemble(service: Service, config: Config, ports: Ports): Assemb
 
   // Reading
   const aggregates = [...service.aggregates, sagaTimer(context)];
-  const feed = new Feed(log, aggregates, clock);
+  const feed = new Feed(log, aggregates, clock, limits.cachedAggregates);
   const reading = {
     log,
     feed,
@@ -76,14 +76,7 @@ export function assemble(service: Service, config: Config, ports: Ports): Assemb
     },
   );
   const onAppend = (head: number): void => void (membership.alone || announce(head));
-  const executor = new Executor({
-    log,
-    feed,
-    clock,
-    metrics,
-    onAppend,
-    cachedAggregates: limits.cachedAggregates,
-  });
+  const executor = new Executor({ log, feed, clock, metrics, onAppend });
   const dispatcher = new Dispatcher({
     ...ports,
     aggregates,

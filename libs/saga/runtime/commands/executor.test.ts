@@ -178,6 +178,42 @@ describe("with two replicas on one log", () => {
   });
 });
 
+describe("a replica that hears of the other's decisions", () => {
+  /** The first holds every lease. */
+  async function listening(world = newWorld()) {
+    const one = await world.start(front(), { "wow.delivery.lease-ms": "2000000000" });
+    const two = await isolated(world, front());
+    const read = vi.spyOn(one.ports.log, "read");
+    const heard = async (position: number) => {
+      await two.ports.log.announce(position);
+      await expect.poll(() => read.mock.settledResults.at(-1)?.value?.at(-1)?.position).toBe(position);
+    };
+    return { one, two, heard };
+  }
+
+  test("folds them, rejections too, so its next command loads nothing and meets no conflict", async () => {
+    const { one, two, heard } = await listening();
+    await two.send("c", OpenSchema, {});
+    await two.send("c", AddSchema, { amounts: [2, 3] });
+    expect((await two.send("c", AddSchema, { amounts: [-9] })).rejection?.code).toBe("BELOW_ZERO");
+    await heard(3);
+    const [loads, appends] = [vi.spyOn(one.ports.log, "histories"), vi.spyOn(one.ports.log, "append")];
+    expect(totalOf(await one.send("c", AddSchema, { amounts: [1] }))).toBe(6);
+    expect([loads.mock.calls.length, appends.mock.calls.length]).toEqual([0, 1]);
+  });
+
+  test("folds none of an aggregate whose beginning it has not seen", async () => {
+    const world = newWorld();
+    const earlier = await isolated(world, front());
+    await earlier.send("c", OpenSchema, { start: 10 });
+    await earlier.stop();
+    const { one, two, heard } = await listening(world);
+    await two.send("c", AddSchema, { amounts: [2] });
+    await heard(2);
+    expect(totalOf(await one.send("c", AddSchema, { amounts: [1] }))).toBe(13);
+  });
+});
+
 describe("an activity", () => {
   test("is seen by the next command of the same batch, and by no other partner", async () => {
     const { send } = await newWorld().start(back);

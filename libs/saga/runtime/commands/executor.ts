@@ -1,11 +1,12 @@
 import { fromBinary } from "@bufbuild/protobuf";
-import { LRUCache } from "lru-cache";
+
 import { type Decision, DecisionSchema } from "#gen/wow/v1/log_pb.js";
 import type { CommandRule } from "../../domain/aggregate.js";
 import { UnavailableError } from "../../domain/errors.js";
 import { Commit, type Entry } from "../log/commit.js";
 import type { Feed } from "../log/feed.js";
 import { emptyHead, type Head } from "../log/head.js";
+import type { HeadCache } from "../log/head-cache.js";
 import type { LongHistories } from "../log/long-histories.js";
 import type { Metrics } from "../metrics.js";
 import type { Clock } from "../ports/clock.js";
@@ -47,8 +48,7 @@ export class Executor {
   readonly #clock: Clock;
   readonly #metrics: Metrics;
   readonly #onAppend: (head: number) => void;
-  readonly #heads: LRUCache<string, Head>;
-  #headsEpoch = "";
+
   /** Commands that last made a new aggregate, and so are decided without a load. The append finds a wrong guess. */
   readonly #creating = new Set<CommandRule>();
   #queue: Waiting[] = [];
@@ -61,7 +61,7 @@ export class Executor {
     feed: Feed;
     clock: Clock;
     metrics: Metrics;
-    cachedAggregates: number;
+
     onAppend(head: number): void;
   }) {
     this.#onAppend = options.onAppend;
@@ -69,12 +69,6 @@ export class Executor {
     this.#metrics = options.metrics;
     this.#feed = options.feed;
     this.#clock = options.clock;
-    this.#heads = new LRUCache({ max: options.cachedAggregates });
-    options.feed.listen((entries) => {
-      for (const { key, sequence } of entries) {
-        if ((this.#heads.peek(key)?.sequence ?? sequence) < sequence) this.#heads.delete(key);
-      }
-    });
   }
 
   /** Resolves to the request's one decision, whether it is made now or was made before. */
@@ -95,7 +89,7 @@ export class Executor {
       } catch (error) {
         // The append may have committed, so the cache can no longer be trusted.
         for (const { command, reject } of batch) {
-          this.#heads.delete(command.key);
+          this.#feed.heads.delete(command.key);
           reject(error);
         }
       }
@@ -105,7 +99,7 @@ export class Executor {
   }
 
   #cached({ key, rule, aggregate }: Admitted, mayGuess: boolean): Head | undefined {
-    const head = this.#heads.get(key);
+    const head = this.#feed.heads.get(key);
     this.#metrics.lookUp("aggregate", head !== undefined);
     return head ?? (mayGuess && this.#creating.has(rule) ? emptyHead(aggregate) : undefined);
   }
@@ -124,9 +118,7 @@ export class Executor {
   }
 
   async #run(batch: readonly Waiting[]): Promise<void> {
-    const { epoch, longHistories } = this.#feed;
-    if (epoch !== this.#headsEpoch) this.#heads.clear();
-    this.#headsEpoch = epoch;
+    const { epoch, heads, longHistories } = this.#feed;
     const commands = batch.map(({ command }) => command);
     const mayGuess = batch.every(({ conflicts, failedBefore }) => conflicts === 0 && !failedBefore);
     const play = (log: LogWriter): Promise<Round> =>
@@ -137,7 +129,7 @@ export class Executor {
     const contended = batch.some(({ conflicts }) => conflicts >= conflictsBeforeLocking);
     const round = await (contended ? this.#log.exclusively(play) : play(this.#log));
 
-    const decided = this.#publish(batch, round);
+    const decided = this.#publish(batch, round, heads);
     if (decided.size === batch.length) return;
     const maybeEarlier = commands.filter((_, index) => {
       const turn = round.turns[index] as Turn;
@@ -152,7 +144,11 @@ export class Executor {
   }
 
   /** Answers the commands whose rows were stored, and shows those rows to the cache and the feed. */
-  #publish(batch: readonly Waiting[], { turns, rows, appended }: Round): Map<string, Stored> {
+  #publish(
+    batch: readonly Waiting[],
+    { turns, rows, appended }: Round,
+    heads: HeadCache,
+  ): Map<string, Stored> {
     const decided = new Map<string, Stored>();
     const entries: Entry[] = [];
     for (const [index, { command, resolve }] of batch.entries()) {
@@ -170,7 +166,7 @@ export class Executor {
         flowId,
         commit,
       });
-      this.#heads.set(key, head);
+      heads.set(key, head);
       const stored = { decision, record };
       decided.set(command.commandId, stored);
       resolve(stored);
@@ -200,7 +196,7 @@ export class Executor {
         waiting.conflicts++;
         this.#creating.delete(waiting.command.rule);
       }
-      if (refusal?.stale || turn.kind === "failed") this.#heads.delete(key);
+      if (refusal?.stale || turn.kind === "failed") this.#feed.heads.delete(key);
 
       const stored = turn.kind === "refused" ? undefined : decided.get(commandId);
       if (stored) waiting.resolve(stored);

@@ -4,6 +4,7 @@ import type { Clock } from "../ports/clock.js";
 import type { Log, StoredRow } from "../ports/log.js";
 import { Commit, type CommitEntry, type Entry } from "./commit.js";
 import { type Head, type HeadQuery, type Loaded, loadPage } from "./head.js";
+import { HeadCache } from "./head-cache.js";
 import { LongHistories } from "./long-histories.js";
 
 const pageSize = 512;
@@ -18,6 +19,9 @@ export class Feed {
   epoch = "";
   /** The listeners have had every entry up to here. */
   position = 0;
+  /** The partitions whose subscriptions run here, and so need the state after each commit. */
+  leased: readonly number[] = [];
+  heads: HeadCache;
   longHistories: LongHistories;
   #head = 0;
   #reading = false;
@@ -28,10 +32,11 @@ export class Feed {
   readonly #aggregates: ReadonlyMap<string, Aggregate>;
   readonly #load: (query: HeadQuery) => Promise<Loaded>;
 
-  constructor(log: Log, aggregates: readonly Aggregate[], clock: Clock) {
+  constructor(log: Log, aggregates: readonly Aggregate[], clock: Clock, cachedAggregates: number) {
     this.#log = log;
     this.#aggregates = new Map(aggregates.map((aggregate) => [aggregate.aggregate, aggregate]));
     this.#load = batched((queries) => loadPage(log, queries), { clock });
+    this.heads = new HeadCache({ max: cachedAggregates });
     this.longHistories = new LongHistories(log);
   }
 
@@ -46,6 +51,7 @@ export class Feed {
     this.position = head;
     this.#head = head;
     this.#ahead.clear();
+    this.heads = new HeadCache({ max: this.heads.max });
     this.longHistories = new LongHistories(this.#log);
   }
 
@@ -72,13 +78,12 @@ export class Feed {
 
   /** The next page of entries after a position, from the log. */
   async read(after: number, through: number): Promise<Entry[]> {
-    const rows = await this.#log.read(after, Math.min(through, after + pageSize));
-    return rows.map((row) => this.entryOf(row));
+    return (await this.#page(after, through)).map((row) => this.entryOf(row));
   }
 
-  entryOf({ record, hasEvents, ...row }: StoredRow): Entry {
-    const aggregate = this.#aggregates.get(row.key.split("/", 2)[1] as string);
-    return { ...row, commit: hasEvents && aggregate ? new Commit(aggregate, record) : undefined };
+  entryOf(row: StoredRow, commit: Commit<Aggregate> | undefined = this.#commitOf(row)): Entry {
+    const { position, key, sequence, partition, flowId, hasEvents } = row;
+    return { position, key, sequence, partition, flowId, commit: hasEvents ? commit : undefined };
   }
 
   /** Loads an aggregate from the log, in a batch with others. */
@@ -96,14 +101,29 @@ export class Feed {
     return commit.head;
   }
 
+  #page(after: number, through: number): Promise<StoredRow[]> {
+    return this.#log.read(after, Math.min(through, after + pageSize));
+  }
+
+  #commitOf({ key, record }: StoredRow): Commit<Aggregate> | undefined {
+    const aggregate = this.#aggregates.get(key.split("/", 2)[1] as string);
+    return aggregate && new Commit(aggregate, record);
+  }
+
+  #followed(row: StoredRow): Entry {
+    const commit = this.#commitOf(row);
+    if (commit) this.heads.follow(row.key, row.sequence, commit, this.leased.includes(row.partition));
+    return this.entryOf(row, commit);
+  }
+
   async #readOn(): Promise<void> {
     this.#reading = true;
     try {
       while (this.position < this.#head) {
         const { epoch } = this;
-        const entries = await this.read(this.position, this.#head);
-        if (entries.length === 0 || epoch !== this.epoch) break;
-        this.#emit(entries.map((entry) => this.#ahead.get(entry.position) ?? entry));
+        const rows = await this.#page(this.position, this.#head);
+        if (rows.length === 0 || epoch !== this.epoch) break;
+        this.#emit(rows.map((row) => this.#ahead.get(row.position) ?? this.#followed(row)));
       }
     } catch {
       // The next heartbeat reports the outage, and starts this again.

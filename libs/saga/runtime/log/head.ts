@@ -39,16 +39,24 @@ export function emptyHead({ initial: state }: Aggregate): Head {
   return { sequence: 0, version: 0, owner: "", space: "", state, snapshotAt: 0 };
 }
 
+export function headOf(
+  { sequence, version, owner, space }: Decision,
+  state: Message,
+  snapshotAt: number,
+): Head {
+  return { sequence, version, owner, space, state, snapshotAt };
+}
+
 function fold({ aggregate, replay }: HeadQuery, start: Head, { snapshot, records }: History): Head {
   let head = start;
   for (const record of records) {
     const decision = fromBinary(DecisionSchema, record);
-    const { sequence, version, owner, space } = decision;
+
     const restores = snapshot !== undefined && head === start;
     const state = restores
       ? fromBinary(aggregate.state, snapshot)
       : evolve(aggregate, head.state, readEvents(aggregate, decision.events, "throw"));
-    head = { sequence, version, owner, space, state, snapshotAt: restores ? sequence : head.snapshotAt };
+    head = headOf(decision, state, restores ? decision.sequence : head.snapshotAt);
     replay?.(decision);
   }
   return head;

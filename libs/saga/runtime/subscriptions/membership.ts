@@ -86,6 +86,7 @@ export class Membership {
     delivery.pauseOnly(paused);
 
     const held = await this.#rebalance(pulse);
+    feed.leased = held;
     await parking.refresh();
     consumers.follow(pulse.controls, epoch);
     if (held.length === 0) return;
