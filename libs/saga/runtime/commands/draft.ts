@@ -2,7 +2,6 @@ import { type DescMessage, type Message, toBinary } from "@bufbuild/protobuf";
 
 import { ErrorSchema } from "#gen/wow/v1/error_pb.js";
 import { type Decision, DecisionSchema } from "#gen/wow/v1/log_pb.js";
-import type { Timer } from "#gen/wow/v1/timer_pb.js";
 import { decide, eventSchema } from "../../domain/decide.js";
 import { idsFrom } from "../../domain/ids.js";
 import { pack } from "../../domain/packing.js";
@@ -10,7 +9,7 @@ import { encodeEach } from "../encode-each.js";
 import { partitionOf } from "../log/commit.js";
 import type { Head } from "../log/head.js";
 import type { NewRow } from "../ports/log.js";
-import { type TimerDraft, timerDrafts, timerRow } from "../timers/timer-rows.js";
+import { type TimerDraft, timerDrafts, timerRowsOf } from "../timers/timer-rows.js";
 import { checkSize, maxMessageBytes } from "../validation.js";
 import { ownersOf } from "./access.js";
 import type { Admitted } from "./admission.js";
@@ -141,11 +140,8 @@ export function rowsOf(drafts: readonly Draft[]): NewRow[] {
     "decisions",
     drafts.map(({ decision }) => decision),
   );
-  const set: Timer[] = [];
-  for (const { timers } of drafts) for (const each of timers ?? []) if (each.set) set.push(each.set.timer);
-  const timerRecords = encodeEach("timers", set).values();
-  const nextTimer = (): Uint8Array => timerRecords.next().value as Uint8Array;
-  return drafts.map(({ key, decision, activity, timers, snapshot }, index) => ({
+  const timers = timerRowsOf(drafts);
+  return drafts.map(({ key, decision, activity, snapshot }, index) => ({
     key,
     sequence: decision.sequence,
     commandId: decision.commandId,
@@ -154,7 +150,7 @@ export function rowsOf(drafts: readonly Draft[]): NewRow[] {
     hasEvents: decision.events.length > 0,
     record: records[index] as Uint8Array,
     activity,
-    timers: timers?.map((each) => timerRow(each, nextTimer)),
+    timers: timers[index],
     snapshot,
   }));
 }

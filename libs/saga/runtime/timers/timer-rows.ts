@@ -6,6 +6,7 @@ import { stableId } from "../../domain/ids.js";
 import { pack } from "../../domain/packing.js";
 import type { Ref } from "../../domain/ref.js";
 import { nextCronTime, type TimerChange, type TimerRule, timersSubscription } from "../../domain/timer.js";
+import { encodeEach } from "../encode-each.js";
 import { originOf } from "../log/origin.js";
 import type { TimerRow } from "../ports/log.js";
 import { checkSize } from "../validation.js";
@@ -56,9 +57,21 @@ export function timerDrafts(
   });
 }
 
-/** `encoded` gives the bytes of the next timer that is set. */
-export function timerRow({ name, set }: TimerDraft, encoded: () => Uint8Array): TimerRow {
-  if (!set) return { name };
-  const { timer, due } = set;
-  return { name, set: { id: timer.id, due, repeats: timer.cron !== "", record: encoded() } };
+/** The timer rows of each decision. The timers of all of them are encoded together, which is faster. */
+export function timerRowsOf(
+  drafts: readonly { readonly timers: readonly TimerDraft[] | undefined }[],
+): (TimerRow[] | undefined)[] {
+  const toEncode: Timer[] = [];
+  for (const { timers } of drafts) for (const { set } of timers ?? []) if (set) toEncode.push(set.timer);
+  const records = encodeEach("timers", toEncode);
+
+  let taken = 0;
+  return drafts.map(({ timers }) =>
+    timers?.map(({ name, set }): TimerRow => {
+      if (!set) return { name };
+      const { timer, due } = set;
+      const record = records[taken++] as Uint8Array;
+      return { name, set: { id: timer.id, due, repeats: timer.cron !== "", record } };
+    }),
+  );
 }
