@@ -52,9 +52,9 @@ const checkpointBeforeSend: Tamper = ({ broker, ...ports }) => ({
   ...ports,
   broker: broker && {
     ...broker,
-    async send(...record) {
+    async send(topic, records) {
       const attempt = (): Promise<void> =>
-        broker.send(...record).catch(() => sleep(ports.clock, 250).then(attempt));
+        broker.send(topic, records).catch(() => sleep(ports.clock, 250).then(attempt));
       void attempt();
     },
   },

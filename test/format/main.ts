@@ -22,7 +22,9 @@ const migrationsOf = (folder: string): URL => new URL(`../../${folder}/migration
 const folder = mkdtempSync(join(tmpdir(), "sagamesh-"));
 try {
   const empty = await pgliteDatabase(join(folder, "pglite"));
-  await (await openInbox(empty)).send("wow.inventory.commands", "key", Buffer.from("garbage"));
+  await (await openInbox(empty)).send("wow.inventory.commands", [
+    { key: "key", value: Buffer.from("garbage") },
+  ]);
   await empty.close();
 
   const secret = newSecret();

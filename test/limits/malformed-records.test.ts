@@ -52,7 +52,7 @@ test.each(kinds)(
     await near.send("model", pb.OpenSchema, {});
     await world.settled();
     const sent = spies.flatMap(({ mock }) => mock.calls).find(([topic]) => topic.endsWith(name));
-    const [topic, key, model] = sent as [string, string, Uint8Array];
+    const [topic, [{ key, value: model }]] = sent as NonNullable<typeof sent>;
 
     const records = Array.from({ length: 6 * effort }, (_, round) => round).flatMap((round) => {
       const variant = (turn: number) =>
@@ -67,7 +67,7 @@ test.each(kinds)(
       const odd = records.slice(index * share, (index + 1) * share);
       await Promise.all([
         near.send(id, pb.OpenSchema, {}),
-        ...odd.map((record) => near.ports.broker.send(topic, key, record)),
+        ...odd.map((value) => near.ports.broker.send(topic, [{ key, value }])),
       ]);
     }
     await world.settled();

@@ -7,6 +7,7 @@ import { useFolders } from "../fixtures/folder.fixture.js";
 import { brokerConformance, lagOf, topicOn } from "../runtime/ports/broker.fixture.js";
 import { kafkaClient } from "./client.js";
 import { kafkaBroker } from "./kafka-broker.js";
+import { TopicAdmin } from "./topic-admin.js";
 
 const newFolder = useFolders();
 const patiently = { timeout: 90_000 };
@@ -25,13 +26,13 @@ function open(more = {}) {
   const once = kafkaBroker(settings(more), "test", logger);
   onTestFinished(() => once.close());
   const made = new Map<string, Promise<unknown>>();
-  const send: typeof once.send = async (topic, key, value) => {
+  const send: typeof once.send = async (topic, records) => {
     if (!made.has(topic))
       made.set(
         topic,
-        vi.waitFor(() => once.send(topic, key, value), patiently),
+        vi.waitFor(() => once.send(topic, records), patiently),
       );
-    else await made.get(topic)?.then(() => once.send(topic, key, value));
+    else await made.get(topic)?.then(() => once.send(topic, records));
     await made.get(topic);
   };
   return { ...once, send, once, lines: logger.lines };
@@ -117,6 +118,22 @@ test("topics are made only where that is allowed, and an event stream keeps ever
   expect(await (await openAdmin()).describeConfigs({ resources, includeSynonyms: false })).toMatchObject({
     resources: [{ configEntries: [{ configValue: "-1" }] }],
   });
+});
+
+test("sends that overlap look for their topic once, and a missing topic fails no other", async () => {
+  const { topic, send } = topicOn(open());
+  await send("made");
+  const { once } = open({ WOW_KAFKA_CREATE_TOPICS: "false" });
+  const ensure = vi.spyOn(TopicAdmin.prototype, "ensure");
+  onTestFinished(() => ensure.mockRestore());
+  const missing = `${topic}.missing`;
+  const outcomes = await Promise.allSettled(
+    [missing, topic, missing, topic].map((each) =>
+      once.send(each, [{ key: "key", value: Buffer.from("a") }]),
+    ),
+  );
+  expect(outcomes.map(({ status }) => status)).toEqual(["rejected", "fulfilled", "rejected", "fulfilled"]);
+  expect(ensure.mock.calls).toEqual([[missing], [topic]]);
 });
 
 test("a crash of Kafka is an outage, after which sending and reading go on by themselves", async () => {

@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.js";
 
-import type { Broker } from "../runtime/ports/broker.js";
+import type { Broker, KeyedRecord } from "../runtime/ports/broker.js";
 import type { Logger } from "../runtime/ports/logger.js";
 import { kafkaClient } from "./client.js";
 import { TopicAdmin } from "./topic-admin.js";
@@ -16,10 +16,10 @@ export function kafkaBroker(settings: Config["kafka"], context: string, logger: 
   return {
     system: "kafka",
 
-    send(topic: string, key: string, value: Uint8Array): Promise<void> {
+    send(topic: string, records: readonly KeyedRecord[]): Promise<void> {
       const producer = producers.get(topic) ?? new TopicProducer(kafka, admin, topic);
       producers.set(topic, producer);
-      return producer.send({ key, value: Buffer.from(value.buffer, value.byteOffset, value.length) });
+      return producer.send(records);
     },
 
     consume: (reading, handle) => new TopicConsumer({ kafka, admin, reading, handle, logger }),

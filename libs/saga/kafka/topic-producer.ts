@@ -1,15 +1,9 @@
 import type { Kafka, Producer } from "kafkajs";
 import { messageOf, UnavailableError } from "../domain/errors.js";
-import { batchedWrites } from "../runtime/batched.js";
 import { hashOf } from "../runtime/log/commit.js";
-import { maxOrderedBytes, weightOf } from "../runtime/ports/broker.js";
+import type { KeyedRecord } from "../runtime/ports/broker.js";
 import { quickRetry } from "./client.js";
 import type { TopicAdmin } from "./topic-admin.js";
-
-interface KeyedRecord {
-  readonly key: string;
-  readonly value: Buffer;
-}
 
 /** Both halves of the hash count, or keys that differ only in their last character would share a partition. */
 export function topicPartitionOf(key: string, partitions: number): number {
@@ -17,13 +11,13 @@ export function topicPartitionOf(key: string, partitions: number): number {
   return ((hash >>> 16) ^ (hash & 0xffff)) % partitions;
 }
 
-/** Sends to one topic, one batch at a time, so that its records keep their order and its failures stay its own. */
+/** Sends to one topic, over connections of its own, so that its failures stay its own. */
 export class TopicProducer {
-  readonly send: (record: KeyedRecord) => Promise<void>;
   readonly #topic: string;
   readonly #admin: TopicAdmin;
   readonly #producer: Producer;
-  #connected = false;
+  /** Sends that overlap share it, so the topic is made and connected to once. */
+  #connecting: Promise<void> | undefined;
 
   constructor(kafka: Kafka, admin: TopicAdmin, topic: string) {
     this.#topic = topic;
@@ -39,27 +33,33 @@ export class TopicProducer {
           topicPartitionOf(message.key as string, partitionMetadata.length),
       retry: quickRetry,
     });
-    const weigh = ({ key, value }: KeyedRecord): number => weightOf(key, value);
-    this.send = batchedWrites((records) => this.#sendAll(records), { limit: maxOrderedBytes, weigh });
+  }
+
+  async send(records: readonly KeyedRecord[]): Promise<void> {
+    const topic = this.#topic;
+    const messages = records.map(({ key, value }) => ({
+      key,
+      value: Buffer.from(value.buffer, value.byteOffset, value.length),
+    }));
+    this.#connecting ??= this.#connect();
+    const connecting = this.#connecting;
+    try {
+      await connecting;
+      const acknowledged = await this.#producer.send({ topic, messages, acks: -1, timeout: 10_000 });
+      if (acknowledged.length === 0) throw new Error("no broker acknowledged the records");
+    } catch (cause) {
+      // The topic may be gone, so the next send looks again, unless a later one has already done so.
+      if (this.#connecting === connecting) this.#connecting = undefined;
+      throw new UnavailableError(`Kafka does not take records for ${topic}: ${messageOf(cause)}`, { cause });
+    }
   }
 
   close(): Promise<void> {
     return this.#producer.disconnect();
   }
 
-  async #sendAll(messages: KeyedRecord[]): Promise<void> {
-    const topic = this.#topic;
-    try {
-      if (!this.#connected) {
-        await this.#admin.ensure(topic);
-        await this.#producer.connect();
-        this.#connected = true;
-      }
-      const acknowledged = await this.#producer.send({ topic, messages, acks: -1, timeout: 10_000 });
-      if (acknowledged.length === 0) throw new Error("no broker acknowledged the records");
-    } catch (cause) {
-      this.#connected = false;
-      throw new UnavailableError(`Kafka does not take records for ${topic}: ${messageOf(cause)}`, { cause });
-    }
+  async #connect(): Promise<void> {
+    await this.#admin.ensure(this.#topic);
+    await this.#producer.connect();
   }
 }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { partitionOf } from "../runtime/log/commit.js";
-import type { Broker, Consumer, Reading, RecordHandler } from "../runtime/ports/broker.js";
+import type { Broker, Consumer, KeyedRecord, Reading, RecordHandler } from "../runtime/ports/broker.js";
 import type { Clock } from "../runtime/ports/clock.js";
 import { atMost } from "../runtime/waiting.js";
 import { type Member, Place, type SentRecord } from "./place.js";
@@ -34,10 +34,12 @@ export class MemoryBroker implements Broker {
       .map(([name]) => name);
   }
 
-  async send(topic: string, key: string, value: Uint8Array): Promise<void> {
-    const partition = partitionOf(key) % partitions;
-    const records = this.#partitionsOf(topic)[partition] as SentRecord[];
-    records.push({ topic, partition, offset: `${records.length}`, value, sentAt: this.#clock.now() });
+  async send(topic: string, sent: readonly KeyedRecord[]): Promise<void> {
+    for (const { key, value } of sent) {
+      const partition = partitionOf(key) % partitions;
+      const records = this.#partitionsOf(topic)[partition] as SentRecord[];
+      records.push({ topic, partition, offset: `${records.length}`, value, sentAt: this.#clock.now() });
+    }
     for (const group of this.#groups.values()) if (group.topic === topic) this.#deliver(group);
   }
 

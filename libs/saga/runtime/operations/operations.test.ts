@@ -88,9 +88,9 @@ describe("parked work", () => {
     );
     let whole = new Uint8Array();
     const { send } = near.ports.broker;
-    const mend = around(near.ports.broker, "send", (_proceed, topic, key, value) => {
+    const mend = around(near.ports.broker, "send", (_proceed, topic, [{ key, value }]) => {
       whole = value;
-      return send(topic, key, value.slice(0, 9));
+      return send(topic, [{ key, value: value.slice(0, 9) }]);
     });
     await near.send("c", pb.OpenSchema, {});
     const list = async () => (await far.operator.listParked({ withPayload: true })).parked;

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Gate, watched } from "../../fixtures/faults.fixture.js";
+import { sendInParts } from "../send-in-parts.js";
 import type { Broker, Consumer, Reading } from "./broker.js";
 
 /** A new topic, with shorthands to send text to it and to read that. */
@@ -8,7 +9,13 @@ export function topicOn(broker: Broker, kind = "commands") {
   const topic = `test.${randomUUID()}.${kind}`;
   return {
     topic,
-    send: (text: string, key = "key") => broker.send(topic, key, Buffer.from(text)),
+    send: (text: string, key = "key") => broker.send(topic, [{ key, value: Buffer.from(text) }]),
+    sendAll: (texts: string[], keyOf: (text: string) => string = () => "key") =>
+      sendInParts(
+        broker,
+        topic,
+        texts.map((text) => ({ key: keyOf(text), value: Buffer.from(text) })),
+      ),
     read(
       reading: Partial<Reading> = {},
       before: (text: string, signal: AbortSignal) => unknown = () => undefined,
@@ -37,25 +44,35 @@ export function brokerConformance(open: () => Broker): void {
   describe("a broker", () => {
     test("delivers what was sent before and after a group began, in order for each key", async () => {
       const broker = open();
-      const { send, read } = topicOn(broker);
+      const { sendAll, read } = topicOn(broker);
       await topicOn(broker).send("for another topic");
       const sent = Array.from({ length: 3000 }, (_, n) => `${n % 7} ${n}`);
-      const sendAll = (texts: string[]) => Promise.all(texts.map((text) => send(text, text.charAt(0))));
-      await sendAll(sent.slice(0, 2900));
+      const keyOf = (text: string) => text.charAt(0);
+      await sendAll(sent.slice(0, 2900), keyOf);
       const { texts, consumer } = read();
       await expect.poll(() => texts.length).toBe(2900);
-      await sendAll(sent.slice(2900));
+      await sendAll(sent.slice(2900), keyOf);
       await expect.poll(() => lagOf(consumer)).toBe(0);
       const byKey = (all: string[]) => all.toSorted((a, b) => a.charCodeAt(0) - b.charCodeAt(0));
       expect(byKey(texts)).toEqual(byKey(sent));
     });
 
     test("carries an empty record, and many of the largest at once", async () => {
-      const { send, read } = topicOn(open());
+      const { sendAll, read } = topicOn(open());
       const sizes = [0, ...Array(6).fill(260 * 1024)];
-      await Promise.all(sizes.map((size) => send("x".repeat(size))));
+      await sendAll(sizes.map((size) => "x".repeat(size)));
       const { texts } = read();
       await expect.poll(() => texts.map(({ length }) => length)).toEqual(sizes);
+    });
+
+    test("loses nothing of calls that overlap while a group reads", async () => {
+      const { send, read } = topicOn(open());
+      await send("first");
+      const { texts } = read();
+      await expect.poll(() => texts).toEqual(["first"]);
+      const sent = Array.from({ length: 100 }, (_, n) => `${n}`);
+      await Promise.all(sent.map((text) => send(text, text)));
+      await expect.poll(() => texts.toSorted()).toEqual(["first", ...sent].sort());
     });
 
     test("lets records pass a slow one, and gives that one to the next consumer", async () => {

@@ -1,3 +1,9 @@
+/** A record as it is sent. */
+export interface KeyedRecord {
+  readonly key: string;
+  readonly value: Uint8Array;
+}
+
 export interface BrokerRecord {
   readonly topic: string;
   readonly partition: number;
@@ -28,10 +34,11 @@ export interface Broker {
   /** Its name in spans. */
   readonly system: string;
   /**
-   * Resolves once the broker has the record, and throws `UnavailableError` in an outage. Records of one
-   * topic and key that are sent together, within `maxOrderedBytes`, arrive in order or not at all.
+   * Resolves once the broker has all the records, and throws `UnavailableError` in an outage. The caller gives
+   * one record, or several that stay within `maxOrderedBytes` by `weightOf`. Those of one key arrive in order
+   * or not at all. Calls that overlap have no order between them.
    */
-  send(topic: string, key: string, value: Uint8Array): Promise<void>;
+  send(topic: string, records: readonly KeyedRecord[]): Promise<void>;
   /** Hands over the topic's records, many at once and in order for each key, and lasts through outages. */
   consume(reading: Reading, handle: RecordHandler): Consumer;
   /** Consumers are stopped first. */
@@ -42,7 +49,7 @@ export interface Broker {
 export const maxOrderedBytes = 768 * 1024;
 
 /** The most that a record counts toward `maxOrderedBytes`. */
-export function weightOf(key: string, value: Uint8Array): number {
+export function weightOf({ key, value }: KeyedRecord): number {
   return 3 * key.length + value.length + 32;
 }
 

@@ -4,7 +4,7 @@ import { batchedWrites } from "../batched.js";
 import { encodeEach } from "../encode-each.js";
 import { type Broker, maxOrderedBytes } from "../ports/broker.js";
 import type { Clock } from "../ports/clock.js";
-import { allEnded } from "../promises.js";
+import { sendInParts } from "../send-in-parts.js";
 import { batchSizeAttribute, sendAttributes } from "../span-attributes.js";
 import { noteFailure, startSpan, type Trace, traceOf } from "../tracing.js";
 
@@ -34,7 +34,7 @@ interface Group {
 
 type Queued<List extends Sent> = { readonly sending: Sending<List>; readonly group: Group };
 
-/** About what a record takes beside its body. */
+/** About what a record takes beside its body. A batch that turns out heavier once it is encoded goes in parts. */
 const recordOverhead = 768;
 
 /** Sends commands or receipts to one topic. Commands of one type that a handler returns together share a span. */
@@ -74,10 +74,11 @@ export class Producer<List extends Sent> {
     const { list, broker, topic } = this.#options;
     try {
       const values = encodeEach(list, batch.map(({ sending }) => sending.message) as Batch[List]);
-      const sends = batch.map(({ sending }, index) =>
-        broker.send(topic, sending.key, values[index] as Uint8Array),
-      );
-      await allEnded(sends);
+      const records = batch.map(({ sending }, index) => ({
+        key: sending.key,
+        value: values[index] as Uint8Array,
+      }));
+      await sendInParts(broker, topic, records);
     } catch (error) {
       for (const { group } of batch) noteFailure(group.span, error);
       throw error;

@@ -115,7 +115,7 @@ describe("through the broker", () => {
     await world.settled();
     expect(await world.decisions("back")).toHaveLength(2);
     expect(receipts.mock.calls).toEqual([
-      [`${world.name}.front.receipts`, "acme/counter/c", expect.anything()],
+      [`${world.name}.front.receipts`, [{ key: "acme/counter/c", value: expect.anything() }]],
     ]);
     expect(await world.parked()).toEqual([]);
   });
@@ -126,7 +126,7 @@ describe("through the broker", () => {
     around(near.ports.broker, "send", (proceed) => proceed().then(proceed));
     await near.send("c", AddSchema, { amounts: [1, 0] });
     await world.settled();
-    expect(receipts).toHaveBeenCalledTimes(4);
+    expect(receipts.mock.calls.flatMap(([, records]) => records)).toHaveLength(4);
     expect([await world.lines("back"), await world.lines()]).toEqual([["a"], ["yes", "no"]]);
   });
 
@@ -145,7 +145,8 @@ describe("through the broker", () => {
     const { world, near } = await run(poster(noting));
     const garbage = [Uint8Array.of(255, 0, 255), new Uint8Array()];
     for (const topic of ["back.commands", "front.receipts"])
-      for (const bytes of garbage) await near.ports.broker.send(`${world.name}.${topic}`, "key", bytes);
+      for (const value of garbage)
+        await near.ports.broker.send(`${world.name}.${topic}`, [{ key: "key", value }]);
     await near.send("c", AddSchema, { amounts: [1] });
     await world.settled();
     expect(await world.lines()).toEqual(["yes"]);
@@ -160,19 +161,19 @@ describe("through the broker", () => {
     const sent = vi.spyOn(near.ports.broker, "send");
     await near.send("c", AddSchema, { amounts: [1] });
     await world.settled();
-    const [topic, key, bytes] = sent.mock.calls[0] as [string, string, Uint8Array];
+    const [topic, [{ key, value }]] = sent.mock.calls[0];
     for (const [sender, text] of [
       ["front", "throw"],
       ["stranger", "b"],
       ["back", "c"],
     ] as const) {
-      const envelope = fromBinary(CommandEnvelopeSchema, bytes);
+      const envelope = fromBinary(CommandEnvelopeSchema, value);
       envelope.requestId = text;
       Object.assign(envelope.body ?? {}, {
         value: toBinary(PostSchema, { $typeName: "fixture.v1.Post", text }),
       });
       Object.assign(envelope.origin?.executionId ?? {}, { context: sender });
-      await near.ports.broker.send(topic, key, toBinary(CommandEnvelopeSchema, envelope));
+      await near.ports.broker.send(topic, [{ key, value: toBinary(CommandEnvelopeSchema, envelope) }]);
     }
     await world.settled();
     expect((await world.parked("back")).map(({ error }) => error.split(":")[0]).sort()).toEqual([

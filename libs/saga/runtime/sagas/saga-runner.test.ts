@@ -250,7 +250,9 @@ describe("a hop", () => {
     const sent = vi.spyOn(second.ports.broker, "send");
     await second.node.start();
     await expect.poll(() => lowest(second.ports.coordination)).toBe(1);
-    expect(sent.mock.calls).toEqual([[`${world.name}.back.commands`, "acme/ledger/l", expect.anything()]]);
+    expect(sent.mock.calls).toEqual([
+      [`${world.name}.back.commands`, [{ key: "acme/ledger/l", value: expect.anything() }]],
+    ]);
   });
 
   test("is taken only by a node with command intake", async () => {

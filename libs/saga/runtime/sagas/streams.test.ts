@@ -119,7 +119,9 @@ describe("another context's stream", () => {
         if (broken && amount === 13) throw new TypeError("unlucky");
       }),
     );
-    await near.ports.broker.send(`${world.name}.front.counter.events`, "k", Uint8Array.of(255));
+    await near.ports.broker.send(`${world.name}.front.counter.events`, [
+      { key: "k", value: Uint8Array.of(255) },
+    ]);
     await add(13);
     await add(14);
     await add(1, "d");

@@ -125,10 +125,13 @@ describe("an outage parks nothing, and work resumes without new traffic, when it
     });
     const replica = await world.start(front(posting), oneAttempt);
     await world.start(back);
-    const refused = vi.fn(outage);
-    const mend = around(replica.ports.broker, "send", refused);
+    let refused = 0;
+    const mend = around(replica.ports.broker, "send", (_proceed, _topic, records) => {
+      refused += records.length;
+      return outage();
+    });
     await openAll(replica);
-    await expect.poll(() => refused.mock.calls.length).toBeGreaterThan(ids.length + 5);
+    await expect.poll(() => refused).toBeGreaterThan(ids.length + 5);
     mend();
     await world.settled();
     expect([(await world.lines("back")).length, await world.parked()]).toEqual([ids.length, []]);

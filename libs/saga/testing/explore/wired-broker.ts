@@ -1,5 +1,13 @@
-import type { Broker, BrokerRecord, Consumer, Reading, RecordHandler } from "../../runtime/ports/broker.js";
+import type {
+  Broker,
+  BrokerRecord,
+  Consumer,
+  KeyedRecord,
+  Reading,
+  RecordHandler,
+} from "../../runtime/ports/broker.js";
 import type { Clock } from "../../runtime/ports/clock.js";
+import { allEnded } from "../../runtime/promises.js";
 import { exposures } from "./exposures.js";
 import type { Network } from "./network.js";
 import type { Process } from "./process.js";
@@ -47,27 +55,24 @@ function wiredHandler(
 
 /** The broker as one replica reaches it. It keeps no more order than the port promises. */
 export function wiredBroker(broker: Broker, parts: Parts): Broker {
-  const { from, clock, network } = parts;
-  const together = new Map<string, { values: Uint8Array[]; sent: Promise<void> }>();
+  const { from, network } = parts;
 
-  async function sendSoon(topic: string, key: string, values: readonly Uint8Array[]): Promise<void> {
+  /** Each key is an exchange of its own, so a fault can repeat, lose or delay one key of a call and spare the rest. */
+  function sendKey(topic: string, key: string, records: readonly KeyedRecord[]): Promise<void> {
     const subject = `${topic} ${key}`;
-    await new Promise<void>((resolve) => clock.soon(resolve));
-    together.delete(subject);
-    const words = (): string => `sends ${values.map((value) => describeRecord(topic, value)).join(" and ")}`;
-    await network.request({ ...exposures.write, from, to, subject, words }, () =>
-      Promise.all(values.map((value) => broker.send(topic, key, value))),
+    const words = (): string =>
+      `sends ${records.map(({ value }) => describeRecord(topic, value)).join(" and ")}`;
+    return network.request({ ...exposures.write, from, to, subject, words }, () =>
+      broker.send(topic, records),
     );
   }
 
   return {
     system: broker.system,
-    send(topic: string, key: string, value: Uint8Array): Promise<void> {
-      const values: Uint8Array[] = [];
-      const part = together.get(`${topic} ${key}`) ?? { values, sent: sendSoon(topic, key, values) };
-      together.set(`${topic} ${key}`, part);
-      part.values.push(value);
-      return part.sent;
+    send(topic: string, records: readonly KeyedRecord[]): Promise<void> {
+      const byKey = new Map<string, KeyedRecord[]>();
+      for (const record of records) byKey.set(record.key, [...(byKey.get(record.key) ?? []), record]);
+      return allEnded([...byKey].map(([key, ofKey]) => sendKey(topic, key, ofKey)));
     },
     consume(reading: Reading, handle: RecordHandler): Consumer {
       const consumer = broker.consume(reading, wiredHandler(reading, handle, parts));
