@@ -138,6 +138,17 @@ describe("an outage parks nothing, and work resumes without new traffic, when it
     expect([logged(world, "paused by an outage").length, logged(world, "resumed").length]).toEqual([1, 1]);
   });
 
+  test("one that outlasts its lease, after which the next is reported too", async () => {
+    const { service } = noting(outage);
+    const world = newWorld();
+    const { send, ports } = await world.start(service, oneAttempt);
+    await send("c", OpenSchema, {});
+    await expect.poll(() => logged(world, "paused by an outage").length).toBe(1);
+    const [{ subscription }] = logged(world, "paused by an outage");
+    await ports.coordination.rewind(subscription, { position: 0, time: 0 });
+    await expect.poll(() => logged(world, "paused by an outage").length).toBe(2);
+  });
+
   test("the cause of what a handler throws", async () => {
     let failures = 5;
     const error = new Error("the charge failed", { cause: new UnavailableError("the provider is down") });

@@ -86,11 +86,13 @@ export class Delivery {
     work: () => Promise<Result>,
   ): Promise<Result> {
     for (let error = first; ; ) {
+      // Its lease or consumer has ended, so nothing may come to end the pause, and the next would go unreported.
+      if (signal.aborted) this.#lift(subscription);
       if (!isOutage(error) || signal.aborted) throw error;
       await this.#pause(subscription, error).wait(signal);
       try {
         const result = await this.unlessPaused(subscription, signal, work);
-        this.#resume(subscription);
+        if (this.#lift(subscription)) this.#options.logger.info({ subscription }, "resumed");
         return result;
       } catch (next) {
         error = next;
@@ -148,8 +150,9 @@ export class Delivery {
     return pause;
   }
 
-  #resume(subscription: string): void {
+  /** Says whether the subscription was paused. */
+  #lift(subscription: string): boolean {
     this.#pauses.get(subscription)?.resume();
-    if (this.#pauses.delete(subscription)) this.#options.logger.info({ subscription }, "resumed");
+    return this.#pauses.delete(subscription);
   }
 }
