@@ -12,7 +12,7 @@ export class Outage extends UnavailableError {
 }
 
 /** A failure whose message is written for the visitor. */
-export class Refusal extends Error {
+export class Trouble extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -33,21 +33,21 @@ export function sentence(text: string): string {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.!?]$/.test(text) ? "" : "."}`;
 }
 
-export const notFound = new Refusal(404, "There is nothing here, or it is not yours to see.");
+export const notFound = new Trouble(404, "There is nothing here, or it is not yours to see.");
 
 const statuses: Record<string, number> = { INVALID_ARGUMENT: 400, PERMISSION_DENIED: 403, NOT_FOUND: 404 };
 
 /** What to tell of a failure. Only an operator hears more than a rejection or a bad argument. */
-export function refusalOf(error: unknown, isOperator: boolean): Refusal {
-  if (error instanceof Refusal) return error;
-  if (error instanceof Outage) return new Refusal(503, `The ${error.context} service is not answering.`);
-  if (error instanceof UnavailableError) return new Refusal(503, "A service is not answering.");
+export function troubleOf(error: unknown, isOperator: boolean): Trouble {
+  if (error instanceof Trouble) return error;
+  if (error instanceof Outage) return new Trouble(503, `The ${error.context} service is not answering.`);
+  if (error instanceof UnavailableError) return new Trouble(503, "A service is not answering.");
   if (error instanceof RejectedError && error.code !== "NOT_FOUND")
-    return new Refusal(409, sentence(error.message));
+    return new Trouble(409, sentence(error.message));
   if (error instanceof SagameshError) {
     const status = statuses[error.code] ?? 500;
-    if (isOperator || status === 400) return new Refusal(status, sentence(error.message));
+    if (isOperator || status === 400) return new Trouble(status, sentence(error.message));
     if (status !== 500) return notFound;
   }
-  return new Refusal(500, "Something went wrong on our side. It has been logged.");
+  return new Trouble(500, "Something went wrong on our side. It has been logged.");
 }

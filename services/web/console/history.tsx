@@ -10,7 +10,7 @@ import {
   shortName,
 } from "sagamesh/operations";
 import type { Decision } from "#gen/wow/v1/log_pb.js";
-import { Refusal, unless } from "../failures.js";
+import { Trouble, unless } from "../failures.js";
 import type { Area } from "../http/area.js";
 import { linkTo, someId, someText, whole } from "../http/fields.js";
 import { Heading } from "../views/heading.js";
@@ -67,8 +67,8 @@ export function addHistory(pages: Area<Operator>): void {
     const owner = answers.find(({ manifest }) =>
       manifest.aggregates.some(({ name }) => name === target.aggregate),
     );
-    if (!owner && missing[0]) throw new Refusal(503, `The ${missing[0]} service is not answering.`);
-    if (!owner) throw new Refusal(404, `No service has aggregates of the type "${target.aggregate}".`);
+    if (!owner && missing[0]) throw new Trouble(503, `The ${missing[0]} service is not answering.`);
+    if (!owner) throw new Trouble(404, `No service has aggregates of the type "${target.aggregate}".`);
     const { service, manifest } = owner;
     const { decode } = messagesOf(manifest);
     const decisions = before

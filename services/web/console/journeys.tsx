@@ -1,4 +1,4 @@
-import { Refusal } from "../failures.js";
+import { Trouble } from "../failures.js";
 import type { Area } from "../http/area.js";
 import { uuid } from "../http/fields.js";
 import { Lanes, refreshMsOf } from "../journey/lanes.js";
@@ -82,7 +82,7 @@ export function addJourneys(pages: Area<Operator>, options: WebOptions): void {
       read.missing.length === 0 &&
       read.journeys.every(({ hops, pending }) => hops.length + pending.length === 0)
     )
-      throw new Refusal(404, `No service knows flow ${id} in this tenant.`);
+      throw new Trouble(404, `No service knows flow ${id} in this tenant.`);
     const title = `Flow ${shortId(id)}`;
     const body = (
       <>

@@ -4,7 +4,7 @@ import type { Operated } from "sagamesh/operations";
 import { z } from "zod";
 import type { PerContext } from "../../../shop/contexts.js";
 import { operatedBy, type User } from "../../../shop/shop.js";
-import { Outage, Refusal } from "../failures.js";
+import { Outage, Trouble } from "../failures.js";
 import type { WebOptions } from "../options.js";
 import type { Users } from "../users.js";
 
@@ -38,10 +38,10 @@ export async function operatorWith(
   })
     .then(({ payload }) => claims.parse(payload))
     .catch(() => {
-      throw new Refusal(401, "That is not a token of this shop, or it has expired.");
+      throw new Trouble(401, "That is not a token of this shop, or it has expired.");
     });
   if (!roles.includes("operator") || !roles.includes("staff"))
-    throw new Refusal(403, "That token is valid, but the console needs the roles operator and staff.");
+    throw new Trouble(403, "That token is valid, but the console needs the roles operator and staff.");
   const user = users.holderOf(token);
   return { name: sub, tenant, expiresAt: new Date(exp * 1000), user, services: operatedBy(user) };
 }

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { OrderStatus, ShipOrderSchema } from "#gen/eshop/ordering/v1/order_pb.js";
 import { OrderService, type OrderSummary } from "#gen/eshop/ordering/v1/reads_pb.js";
 import { OrderContract } from "../../ordering/contract.js";
-import { Refusal, unless } from "../failures.js";
+import { Trouble, unless } from "../failures.js";
 import type { Area } from "../http/area.js";
 import { linkTo, optionalText, someId, ticked, whole } from "../http/fields.js";
 import { Choice, Form } from "../views/form.js";
@@ -102,7 +102,7 @@ export function addOrders(pages: Area<Operator>): void {
 
   // Shipping an order again changes nothing, so this is safe to repeat after a failure part of the way.
   pages.action("/console/ship", { orders: ticked(someId) }, async ({ user: { ordering } }, { orders }) => {
-    if (orders.length === 0) throw new Refusal(400, "No order was chosen.");
+    if (orders.length === 0) throw new Trouble(400, "No order was chosen.");
     await Promise.all(
       orders.map(async (id) => {
         const { version } = await ordering.send(OrderContract, ShipOrderSchema, {}, { id });

@@ -1,6 +1,6 @@
 import { type Retried, retryParked, type Selection } from "sagamesh/operations";
 import { z } from "zod";
-import { Refusal } from "../failures.js";
+import { Trouble } from "../failures.js";
 import type { Area, Outcome } from "../http/area.js";
 import { someText, ticked } from "../http/fields.js";
 import { numberOf } from "../views/values.js";
@@ -29,7 +29,7 @@ async function onChosen(
   act: (selection: Selection) => Promise<(readonly [word: string, count: number])[]>,
 ): Promise<Outcome> {
   if (scope === "ticked" && ids.length === 0)
-    throw new Refusal(400, "Tick some work first, or choose all of it.");
+    throw new Trouble(400, "Tick some work first, or choose all of it.");
   const { answers, missing } = await askEach(operator, async (service) => {
     if (scope === "all") return act({ service, filter: { subscription, key, error } });
     const own = ids

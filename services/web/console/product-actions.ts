@@ -9,7 +9,7 @@ import {
 import { currencyOf, minorUnits } from "../../../shop/catalog/currency.js";
 import { BadValue } from "../../../shop/catalog/numbers.js";
 import { StockContract } from "../../inventory/contract.js";
-import { Refusal, sentence, unless } from "../failures.js";
+import { sentence, Trouble, unless } from "../failures.js";
 import type { Area } from "../http/area.js";
 import { linkTo, optionalText, someId, someText, whole } from "../http/fields.js";
 import type { Operator } from "./operator.js";
@@ -32,7 +32,7 @@ function moneyOf(price: string, name: string): { amount: bigint; currency: strin
     return { amount: minorUnits(price, currency, "point"), currency: currency.code };
   } catch (error) {
     const { message } = error as Error;
-    throw new Refusal(
+    throw new Trouble(
       400,
       sentence(error instanceof BadValue ? `the price "${price}" ${message.split(":")[0]}` : message),
     );
@@ -50,7 +50,7 @@ export function addProductActions(pages: Area<Operator>): void {
         .getStock({ productId: id })
         .catch(unless("NOT_FOUND"));
       if (taken?.stock?.name)
-        throw new Refusal(409, `The id ${id} is that of ${taken.stock.name}. Choose another.`);
+        throw new Trouble(409, `The id ${id} is that of ${taken.stock.name}. Choose another.`);
       await inventory.send(StockContract, ListProductSchema, command, { id });
       return { to: linkTo("/console/product", { id }), text: "The product is on sale." };
     },

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import type { VNode } from "preact";
-import type { Refusal } from "../failures.js";
+import type { Trouble } from "../failures.js";
 import { sendPage } from "../http/area.js";
 import type { Notice } from "../http/notice.js";
 import type { WebOptions } from "../options.js";
@@ -55,7 +55,7 @@ export function addSignIn(app: FastifyInstance, users: Users, options: WebOption
     return operatorWith(token, users, options).then(
       ({ expiresAt: expires }) =>
         reply.setCookie(tokenCookie, token, { ...scope, expires }).redirect("/console", 303),
-      ({ status, message }: Refusal) =>
+      ({ status, message }: Trouble) =>
         sendPage(reply, status, <SignIn notice={{ text: message, failed: true }} />),
     );
   });

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { render } from "preact-render-to-string";
 import type { Logger } from "sagamesh/host";
 import type { z } from "zod";
-import { notFound, type Refusal, refusalOf } from "../failures.js";
+import { notFound, type Trouble, troubleOf } from "../failures.js";
 import type { Page } from "../views/frame.js";
 import { troublePage } from "../views/trouble.js";
 import { fieldsOf, uuid } from "./fields.js";
@@ -61,13 +61,13 @@ function referrerOf({ headers: { referer = "" } }: FastifyRequest): string | und
 export function area<Visitor>(app: FastifyInstance, options: AreaOptions<Visitor>): Area<Visitor> {
   const { home, isOperator, logger, identify, frame } = options;
 
-  function explain(error: unknown, { routeOptions }: FastifyRequest): Refusal {
-    const refusal = refusalOf(error, isOperator);
+  function explain(error: unknown, { routeOptions }: FastifyRequest): Trouble {
+    const trouble = troubleOf(error, isOperator);
     const fields = { route: routeOptions.url, error: `${error}` };
-    if (refusal.status === 500)
+    if (trouble.status === 500)
       logger.error({ ...fields, stack: (error as Error).stack }, "a request failed");
-    else if (refusal.status === 503) logger.warn(fields, "a service is not answering");
-    return refusal;
+    else if (trouble.status === 503) logger.warn(fields, "a service is not answering");
+    return trouble;
   }
 
   const showing =

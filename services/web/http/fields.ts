@@ -1,6 +1,6 @@
 import { nameRules } from "sagamesh";
 import { z } from "zod";
-import { Refusal } from "../failures.js";
+import { Trouble } from "../failures.js";
 
 /** An id that came in a link. */
 export const uuid = z.string().regex(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i, "must be a UUID");
@@ -31,7 +31,7 @@ export function fieldsOf<Shape extends z.ZodRawShape>(
   const { success, data, error } = z.object(shape).safeParse(given);
   if (success) return data;
   const { path, message } = error.issues[0] as z.core.$ZodIssue;
-  throw new Refusal(
+  throw new Trouble(
     400,
     `The ${String(path[0])} ${message.startsWith("must") ? message : "is missing or not valid"}.`,
   );

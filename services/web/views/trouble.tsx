@@ -1,4 +1,4 @@
-import type { Refusal } from "../failures.js";
+import type { Trouble } from "../failures.js";
 import type { Page } from "./frame.js";
 
 const titles: Record<number, string> = {
@@ -8,7 +8,7 @@ const titles: Record<number, string> = {
 };
 
 /** Stands in for a page that cannot be shown. During an outage it keeps trying. */
-export function troublePage({ status, message }: Refusal, home: string): Page {
+export function troublePage({ status, message }: Trouble, home: string): Page {
   const title = titles[status] ?? "That did not work";
   const isOutage = status === 503;
   return {
