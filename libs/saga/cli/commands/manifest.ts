@@ -3,36 +3,6 @@ import type { Manifest } from "../../operations/operated.js";
 import { narrowed } from "../lookup.js";
 import { type Defaults, examples, type ServiceOptions, withServices } from "../options.js";
 import { reportAll, type Services, usingServices } from "../services.js";
-import { indented, table } from "../terminal/layout.js";
-
-function listed(lists: Record<string, readonly string[]>): string[] {
-  const rows = Object.entries(lists).filter(([, names]) => names.length > 0);
-  return indented(
-    table(rows.map(([label, names]) => [label, names.map((name) => name.split(".").at(-1)).join(", ")])),
-  );
-}
-
-function describe({ context, aggregates, subscriptions }: Manifest): string[] {
-  const decided = aggregates.flatMap(
-    ({ name, commands, publicCommands, events, errors, schedules, published }) => [
-      `aggregate ${name}${published ? ", published" : ""}`,
-      ...listed({
-        public: publicCommands,
-        internal: commands.filter((command) => !publicCommands.includes(command)),
-        events,
-        errors,
-        schedules,
-      }),
-    ],
-  );
-  const derived = subscriptions.flatMap(
-    ({ name, kind, trigger, source, types, derives, calls, schedules }) => [
-      `${kind} ${name}${source && `, on ${source}`}`,
-      ...listed({ [trigger]: types.length > 0 ? types : ["all"], derives, calls, schedules }),
-    ],
-  );
-  return [`context ${context}`, ...indented([...decided, ...derived])];
-}
 
 function manifestsOf({ up }: Services): Promise<Manifest[]> {
   return Promise.all(up.map(({ operations }) => operations.getManifest({})));
@@ -41,6 +11,7 @@ function manifestsOf({ up }: Services): Promise<Manifest[]> {
 async function showManifests(services: Services, options: ServiceOptions): Promise<void> {
   const { toJson } = await import("@bufbuild/protobuf");
   const { GetManifestResponseSchema } = await import("#gen/wow/v1/operations_pb.js");
+  const { describeManifest } = await import("../describe-manifest.js");
   const whole = await manifestsOf(services);
   const manifests = whole.map((manifest) => {
     const { descriptors: _, ...json } = toJson(GetManifestResponseSchema, manifest, {
@@ -49,7 +20,7 @@ async function showManifests(services: Services, options: ServiceOptions): Promi
     return json;
   });
   reportAll(options, services, {
-    lines: whole.flatMap(describe),
+    lines: whole.flatMap(describeManifest),
     json: { manifests },
   });
 }

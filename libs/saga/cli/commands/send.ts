@@ -17,18 +17,19 @@ interface SendOptions extends ServiceOptions {
   readonly reason?: string;
 }
 
-function findCommand(
+async function findCommand(
   services: Services,
   wanted: string,
   options: SendOptions,
-): { service: Connection; aggregate: string; type: string } {
+): Promise<{ service: Connection; aggregate: string; type: string }> {
+  const { shortName } = await import("../../domain/names.js");
   const only = options.aggregate === undefined ? undefined : findAggregate(services, options.aggregate);
   const commands = services.up.flatMap((service) =>
     service.manifest.aggregates
       .filter(({ name }) => !only || (only.service === service && only.aggregate === name))
       .flatMap(({ name: aggregate, commands, publicCommands }) =>
         commands.map((type) => {
-          const names = [`${service.context}.${aggregate}.${type.split(".").at(-1)}`, type] as const;
+          const names = [`${service.context}.${aggregate}.${shortName(type)}`, type] as const;
           return { service, aggregate, type, names, isPublic: publicCommands.includes(type) };
         }),
       ),
@@ -56,7 +57,7 @@ async function deliver(
 }
 
 async function send(services: Services, wanted: string, json: string, options: SendOptions): Promise<void> {
-  const { service, aggregate, type } = findCommand(services, wanted, options);
+  const { service, aggregate, type } = await findCommand(services, wanted, options);
   const messages = (await import("../../operations/messages.js")).messagesOf(service.manifest);
   const { id: aggregateId = "", requestId = randomUUID() } = options;
   const body = messages.encode(type, json);
