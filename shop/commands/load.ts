@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { examples, indented, print, report, wholeNumber, withProgress } from "sagamesh/cli";
 import { contexts } from "../contexts.js";
 import type { Shop } from "../shop.js";
-import { interrupted } from "./interrupted.js";
+import { interruptible } from "./interrupted.js";
 import { type RemoteOptions, usingShop, withRemote } from "./remote.js";
 
 interface LoadOptions extends RemoteOptions {
@@ -15,15 +15,12 @@ async function loadAndAudit(shop: Shop, options: LoadOptions): Promise<void> {
   const { audit, describeAudit } = await import("../audit/audit.js");
   const enough = new AbortController();
   setTimeout(() => enough.abort(), options.seconds * 1000).unref();
-  void interrupted().then(() => enough.abort());
   const onCheckout = (count: number): void => {
     if (count === 1 || count % 1000 === 0) print([`${count} checkouts in tenant ${shop.tenant}`]);
   };
-  const { acknowledged, failures } = await runLoad(shop, {
-    clients: options.clients,
-    signal: enough.signal,
-    onCheckout,
-  });
+  const { acknowledged, failures } = await interruptible(enough, () =>
+    runLoad(shop, { clients: options.clients, signal: enough.signal, onCheckout }),
+  );
   print([
     `${acknowledged.length} checkouts, ${failures.length} failed calls.`,
     ...indented([...new Set(failures)]),
