@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { checkNamedPostgres } from "./named-postgres.js";
 import { createDatabase, type Servers, startServers } from "./servers/index.js";
 
 /** Servers that exist already. Those that are left out are started. */
@@ -24,6 +25,7 @@ export interface MeshServers {
 export async function meshServers(folder: string, named: NamedServers): Promise<MeshServers> {
   if (named.jaeger && !named.otlp)
     throw new Error("--jaeger needs --otlp, the endpoint at which that Jaeger takes traces");
+  if (named.postgres) await checkNamedPostgres(named.postgres);
   const local = await startServers({
     folder: join(folder, "servers"),
     except: { postgres: named.postgres, redis: named.redis, kafka: named.kafka, jaeger: named.otlp },

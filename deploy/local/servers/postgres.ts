@@ -37,6 +37,11 @@ async function withClient(url: string, work: (client: pg.Client) => Promise<unkn
   }
 }
 
+/** Resolves once the server has answered a query. */
+export function pingPostgres(url: string): Promise<true> {
+  return withClient(url, (client) => client.query("select 1"));
+}
+
 /** Creates a database on the server that `serverUrl` names, unless it exists, and gives its URL. */
 export async function createDatabase(serverUrl: string, name: string): Promise<string> {
   await withClient(serverUrl, async (client) => {
@@ -64,7 +69,7 @@ export async function startPostgres({ folder, port: wanted }: ServerOptions): Pr
     // On macOS it refuses to start without a valid locale.
     env: { LC_ALL: "C" },
     logFile: join(folder, "postgres.log"),
-    ready: () => withClient(url("postgres"), (client) => client.query("select 1")),
+    ready: () => pingPostgres(url("postgres")),
     // SIGTERM would wait for clients to leave. SIGQUIT ends the backends too, which SIGKILL would not.
     stopSignal: "SIGINT",
     orphanSignal: "SIGQUIT",
