@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
@@ -7,6 +8,7 @@ import { newSecret } from "../../shop/secret.js";
 import { type MeshServers, meshServers, type NamedServers } from "./mesh-servers.js";
 import { freePort, launch, type Server } from "./servers/index.js";
 import { loopback } from "./servers/ports.js";
+import { dropDatabase } from "./servers/postgres.js";
 
 export interface MeshOptions {
   /** Signs and verifies tokens. */
@@ -14,6 +16,11 @@ export interface MeshOptions {
   /** Keeps the data and the logs. The default is a temporary folder, which `stop` removes. */
   readonly folder?: string;
   readonly named?: NamedServers;
+  /**
+   * Takes databases and topics with new names, and drops the databases at `stop`. Under the usual names it would
+   * take over the work of any other mesh on the named servers, and that work would end with it.
+   */
+  readonly throwaway?: boolean;
   /** The public port of each service's first replica. The default is free ports. */
   readonly ports?: PerContext<number>;
   /** Also starts the storefront, with the sample catalog, on this port. 0 takes a free one. */
@@ -92,6 +99,8 @@ async function launchWeb(
 export async function startMesh(options: MeshOptions): Promise<Mesh> {
   const folder = options.folder ?? (await mkdtemp(join(tmpdir(), "sagamesh-")));
   const replicas = perContext((): Replica[] => []);
+  const suffix = options.throwaway ? `_tmp_${randomBytes(4).toString("hex")}` : "";
+  const databases = perContext((context) => `sagamesh${suffix}_${context}`);
   let servers: MeshServers | undefined;
   let web: Replica | undefined;
 
@@ -100,6 +109,8 @@ export async function startMesh(options: MeshOptions): Promise<Mesh> {
     await Promise.all(contexts.flatMap((context) => replicas[context].map((replica) => replica.stop())));
     await servers?.local.stop();
     if (!options.folder) await rm(folder, { recursive: true });
+    if (servers && options.throwaway && options.named?.postgres)
+      for (const context of contexts) await dropDatabase(options.named.postgres, databases[context]);
   }
 
   async function startReplicas(index: number, { database, ...at }: MeshServers): Promise<void> {
@@ -118,9 +129,10 @@ export async function startMesh(options: MeshOptions): Promise<Mesh> {
       const env = {
         WOW_AUTH_SECRET: options.secret,
         WOW_INTERNAL_PORT: "0",
-        WOW_DATABASE_URL: await database(`sagamesh_${context}`),
+        WOW_DATABASE_URL: await database(databases[context]),
         WOW_REDIS_URL: at.redisUrl,
         WOW_KAFKA_BOOTSTRAP_SERVERS: at.bootstrapServers,
+        ...(options.throwaway && { WOW_KAFKA_TOPIC_PREFIX: `wow${suffix}` }),
         OTEL_EXPORTER_OTLP_ENDPOINT: at.otlpEndpoint,
         ...own[context],
         ...options.env,

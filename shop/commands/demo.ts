@@ -23,7 +23,7 @@ async function startOwnShop(
 ): Promise<RunningShop & { jaeger?: string }> {
   if (!options.mesh) return (await import("../embedded.js")).startEmbeddedShop({ secret });
   const { startMesh } = await import("../../deploy/local/mesh.js");
-  const { urls, servers, stop } = await startMesh({ secret, named: options });
+  const { urls, servers, stop } = await startMesh({ secret, named: options, throwaway: true });
   return { urls, jaeger: servers.jaegerUrl, stop };
 }
 

@@ -53,6 +53,13 @@ export async function createDatabase(serverUrl: string, name: string): Promise<s
   return Object.assign(new URL(serverUrl), { pathname: encodeURIComponent(name) }).href;
 }
 
+/** Drops a database if it exists, also while a killed client still seems connected to it. */
+export async function dropDatabase(serverUrl: string, name: string): Promise<void> {
+  await withClient(serverUrl, (client) =>
+    client.query(`drop database if exists ${pg.escapeIdentifier(name)} with (force)`),
+  );
+}
+
 /** Starts PostgreSQL, durable and with passwords required. The password is in `folder/cluster/password`. */
 export async function startPostgres({ folder, port: wanted }: ServerOptions): Promise<Postgres> {
   const { password, server: command } = await openCluster(folder);
