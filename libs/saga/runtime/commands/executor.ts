@@ -1,6 +1,6 @@
 import { fromBinary } from "@bufbuild/protobuf";
 
-import { type Decision, DecisionSchema } from "#gen/wow/v1/log_pb.js";
+import { type Decision, DecisionSchema, Transport } from "#gen/wow/v1/log_pb.js";
 import type { CommandRule } from "../../domain/aggregate.js";
 import { UnavailableError } from "../../domain/errors.js";
 import { Commit, type Entry } from "../log/commit.js";
@@ -31,6 +31,8 @@ interface Waiting {
 }
 
 const roundSize = 256;
+/** Callers who are answered in smaller rounds send their next commands while the rest are being decided. */
+const callersRoundSize = 128;
 /** After this many conflicts a command is decided under the log's lock, so no replica starves another. */
 const conflictsBeforeLocking = 2;
 
@@ -106,7 +108,8 @@ export class Executor {
 
   #takeBatch(): Waiting[] {
     const now = this.#clock.now();
-    return this.#queue.splice(0, roundSize).filter((waiting) => {
+    const callerIsNext = this.#queue[0]?.command.submission.transport === Transport.GATEWAY;
+    return this.#queue.splice(0, callerIsNext ? callersRoundSize : roundSize).filter((waiting) => {
       const { command, reject } = waiting;
       if (this.#setAside.size > 0 && this.#setAside.get(command.key)?.push(waiting)) return false;
       if (now <= (command.submission.deadline ?? now)) return true;
