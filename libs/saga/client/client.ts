@@ -64,7 +64,9 @@ export function createClient({
     ): Promise<Committed<unknown>> {
       const request = requestOf(contract, schema, body, options);
       const parent = activeTrace();
+      let attempts = 0;
       const response = await whileOpen(options.timeoutMs ?? defaultTimeoutMs, async (leftMs) => {
+        request.firstAttempt = ++attempts === 1 && options.requestId === undefined;
         const outgoing = { request, trace: parent, timeoutMs: leftMs, token: userToken };
         return unary
           ? sendUnary(channel, outgoing, userToken ?? ownToken())

@@ -76,13 +76,15 @@ describe("a call", () => {
     await expect(inTheClear).rejects.toThrow("14 UNAVAILABLE");
   });
 
-  test("whose answer was lost is the same request when it is retried", async () => {
+  test("whose answer was lost is the same request when it is retried, and only then looked for in the cache", async () => {
     const { outcomes, saga } = calling();
     const { world, near, far } = await wired([saga]);
     around(far.ports.log, "append", (proceed) => (outcomes.length ? proceed() : proceed().then(outage)));
+    const asked = vi.spyOn(far.ports.cache, "get");
     await near.send("c", OpenSchema, {});
     await world.settled();
     expect(outcomes).toEqual([expect.any(CallFailedException), total(1)]);
+    expect(asked).toHaveBeenCalledTimes(1);
     expect(await world.lines("back")).toEqual(["c"]);
   });
 

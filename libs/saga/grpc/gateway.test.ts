@@ -44,6 +44,18 @@ describe.each([
     expect([lost, (await world.decisions()).length]).toEqual([3, 2]);
   });
 
+  test("has the dedup cache asked only for a request id that may have been sent before", async () => {
+    const { client, ports } = await hosted({ unary });
+    const asked = vi.spyOn(ports.cache, "get");
+    await client.send(Counter, AddSchema, {}, c);
+    expect(asked).toHaveBeenCalledTimes(0);
+    await client.send(Counter, AddSchema, {}, { ...c, requestId: "chosen" });
+    expect(asked).toHaveBeenCalledTimes(1);
+    vi.spyOn(ports.log, "append").mockImplementationOnce(outage);
+    await client.send(Counter, AddSchema, {}, c);
+    expect(asked).toHaveBeenCalledTimes(2);
+  });
+
   test("does not retry overload, and gives up at its deadline", async () => {
     const { client, ports } = await hosted({ unary }, { "wow.limits.waiting-commands": "1" });
     const gate = gateBefore(ports.log, "append");
@@ -98,12 +110,22 @@ describe("a stream", () => {
     );
   });
 
+  test("decides a request once though each try claims to be the first", async () => {
+    const { world, publicPort } = await hosted();
+    const port = rawPort(`127.0.0.1:${publicPort}`);
+    const add = request(AddSchema, { amounts: [1] }, { aggregateId: "c", firstAttempt: true });
+    const token = await tokenOf(alice);
+    expect(await port.send(token, add)).toEqual(await port.send(token, add));
+    expect(await world.decisions()).toHaveLength(2);
+  });
+
   test("drops a command past its own deadline, and decides its neighbour", async () => {
     const { world, client, ports } = await hosted();
     const gate = gateBefore(ports.log, "append");
     const ahead = client.send(Counter, AddSchema, {}, c);
     await gate.reached;
-    const queued = vi.spyOn(ports.cache, "get");
+    const queued = vi.spyOn(Gateway.prototype, "send");
+    onTestFinished(() => queued.mockRestore());
     const hurried = client.send(Counter, AddSchema, { amounts: [100] }, { ...c, timeoutMs: 20 });
     const patient = client.send(Counter, AddSchema, { amounts: [1] }, c);
     await expect(hurried).rejects.toMatchObject({ code: "DEADLINE_EXCEEDED" });

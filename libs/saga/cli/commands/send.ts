@@ -63,6 +63,7 @@ async function send(services: Services, wanted: string, json: string, options: S
   const body = messages.encode(type, json);
   const request = {
     $typeName: "wow.v1.SendRequest",
+    firstAttempt: false,
     requestId,
     aggregate,
     aggregateId,

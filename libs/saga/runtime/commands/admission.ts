@@ -29,6 +29,8 @@ export interface Submission {
   readonly trace: Trace;
   /** The time past which it is no longer worth deciding. */
   readonly deadline?: number;
+  /** Its sender says that it is no retry. */
+  readonly firstAttempt?: boolean;
   /** Describes the record that brought it, or that brought the receipt that it follows. */
   readonly consumed?: Attributes;
 }

@@ -135,8 +135,9 @@ export class Dispatcher {
     const cacheKey = `${feed.epoch}:${command.commandId}`;
     queue.waiting++;
     try {
-      const cached = storedAt(cacheKey, await cache.get(cacheKey));
-      metrics.lookUp("dedup", cached !== undefined);
+      const asks = !command.submission.firstAttempt;
+      const cached = asks ? storedAt(cacheKey, await cache.get(cacheKey)) : undefined;
+      if (asks) metrics.lookUp("dedup", cached !== undefined);
       if (cached?.decision.fingerprint === command.fingerprint) {
         guard(command.aggregate, command.ref.id, command.actor, cached.decision);
         return cached;

@@ -8,7 +8,7 @@ import type { Submission } from "./admission.js";
 
 /** A gateway request as the dispatcher takes it. */
 export function submissionOf(
-  { requestId, aggregate, aggregateId, body }: SendRequest,
+  { requestId, aggregate, aggregateId, body, firstAttempt }: SendRequest,
   { sender, transport, trace, deadline }: Pick<Submission, "sender" | "transport" | "trace" | "deadline">,
 ): Submission {
   if (!body) throw new SagameshError("INVALID_ARGUMENT", "the request has no body");
@@ -22,6 +22,7 @@ export function submissionOf(
     body,
     trace,
     deadline,
+    firstAttempt,
   };
 }
 

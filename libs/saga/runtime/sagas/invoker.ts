@@ -62,7 +62,7 @@ export class Invoker {
       repeated,
       executionId: cause.origin.executionId as ExecutionId,
       directory,
-      call: (command) => router.call(command, cause),
+      call: (command) => router.call(command, cause, !repeated),
       signal: () => {
         deadline ??= new AbortController();
         return deadline.signal;

@@ -129,7 +129,11 @@ export class Router {
   }
 
   /** Sends a command over gRPC, and returns its result once it is committed. */
-  call({ requestId, target, schema, body }: Command, { origin, trace }: Cause): Promise<Message | undefined> {
+  call(
+    { requestId, target, schema, body }: Command,
+    { origin, trace }: Cause,
+    firstAttempt: boolean,
+  ): Promise<Message | undefined> {
     const { calls, directory, tracer } = this.#options;
     const { tenant, aggregate, id: aggregateId } = target;
     const packed = pack(schema, body);
@@ -141,6 +145,7 @@ export class Router {
       body: packed,
       tenant,
       origin,
+      firstAttempt,
     };
     return inSpan(
       startSpan(tracer, `call ${schema.name}`, SpanKind.CLIENT, trace, rpcAttributes),
