@@ -110,15 +110,6 @@ describe("a stream", () => {
     );
   });
 
-  test("decides a request once though each try claims to be the first", async () => {
-    const { world, publicPort } = await hosted();
-    const port = rawPort(`127.0.0.1:${publicPort}`);
-    const add = request(AddSchema, { amounts: [1] }, { aggregateId: "c", firstAttempt: true });
-    const token = await tokenOf(alice);
-    expect(await port.send(token, add)).toEqual(await port.send(token, add));
-    expect(await world.decisions()).toHaveLength(2);
-  });
-
   test("drops a command past its own deadline, and decides its neighbour", async () => {
     const { world, client, ports } = await hosted();
     const gate = gateBefore(ports.log, "append");
@@ -227,6 +218,15 @@ test("a unary call gets the gRPC status of its outcome, and a message that names
     [frontSecret, add(), "16 UNAUTHENTICATED: the token is not valid"],
   ] as const)
     await expect(port.send(credential, sent)).rejects.toThrow(expected);
+});
+
+test("decides a request once though each try claims to be the first", async () => {
+  const { world, url } = await hosted();
+  const port = rawPort(url);
+  const add = request(AddSchema, { amounts: [1] }, { aggregateId: "c", firstAttempt: true });
+  const token = await tokenOf(alice);
+  expect(await port.send(token, add)).toEqual(await port.send(token, add));
+  expect(await world.decisions()).toHaveLength(2);
 });
 
 describe("a read", () => {

@@ -1,21 +1,19 @@
-import { BinaryReader } from "@bufbuild/protobuf/wire";
 import type { ServerDuplexStream } from "@grpc/grpc-js";
 import {
   type StreamAnswer,
   type StreamCommand,
   type StreamRead,
-  StreamRequestSchema,
   StreamResponseSchema,
 } from "#gen/wow/v1/gateway_pb.js";
 import type { Identity } from "../auth/identity.js";
-import { messageOf, SagameshError, UnavailableError } from "../domain/errors.js";
+import { SagameshError, UnavailableError } from "../domain/errors.js";
 import type { Caller } from "../domain/reads.js";
 import { batchedWrites } from "../runtime/batched.js";
-import { decode } from "../runtime/validation.js";
+import { commandsIn } from "./frame.js";
 import type { Gateway, Peer } from "./gateway.js";
 import { callerLeft, type ServedReads } from "./served-reads.js";
 import { detailOf, statusOfError } from "./status.js";
-import { encode, maxFrameBytes, maxFrameCommands } from "./wire.js";
+import { encode, maxFrameBytes } from "./wire.js";
 
 type Call = ServerDuplexStream<Buffer, Buffer>;
 
@@ -40,21 +38,6 @@ function weigh({ response, error, read }: StreamAnswer): number {
   return (
     1024 + read.length + (response?.result?.value.length ?? 0) + (detail ? JSON.stringify(detail).length : 0)
   );
-}
-
-/** Counts without decoding, since an empty command takes two bytes on the wire and hundreds in memory. */
-function holdsTooMany(frame: Buffer): boolean {
-  const reader = new BinaryReader(frame);
-  try {
-    for (let count = 0; reader.pos < reader.len; count++) {
-      if (count === maxFrameCommands) return true;
-      const [field, wireType] = reader.tag();
-      reader.skip(wireType, field);
-    }
-    return false;
-  } catch (cause) {
-    throw new SagameshError("INVALID_ARGUMENT", `the bytes are not a frame: ${messageOf(cause)}`);
-  }
 }
 
 /** The server's end of one `Stream` call. */
@@ -93,9 +76,7 @@ class ServedStream {
   #take(frame: Buffer): void {
     if (this.#closing) return;
     try {
-      if (holdsTooMany(frame))
-        throw new SagameshError("INVALID_ARGUMENT", `a frame holds more than ${maxFrameCommands} commands`);
-      const { commands } = decode(StreamRequestSchema, frame);
+      const commands = commandsIn(frame);
       this.#open += commands.length;
       if (this.#isFull()) this.#call.pause();
       for (const command of commands) void this.#serve(command);
