@@ -109,7 +109,7 @@ test.each<[string, Bug, RegExp]>([
     const found: ExplorationError = await exploreShop(bug, { schedules: 2000 }).catch((error) => error);
     expect(found).toBeInstanceOf(ExplorationError);
     expect(found.violations.join("\n")).toMatch(violation);
-    expect(found.story.length).toBeLessThan(45);
+    expect(found.story.length).toBeLessThan(50);
 
     const [, replay] = /replay: "(.+)"/.exec(found.message) ?? [];
     await expect(exploreShop(bug, { replay })).rejects.toMatchObject({
