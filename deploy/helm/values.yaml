@@ -55,7 +55,7 @@ serviceDefaults:
     maxReplicas: 6
     targetCpuPercent: 80
   resources:
-    requests: { cpu: 100m, memory: 128Mi }
+    requests: { cpu: 100m, memory: 192Mi }
     limits: { memory: 768Mi }
   database:
     # Connections for each replica.
