@@ -1,5 +1,4 @@
 import { fromBinary } from "@bufbuild/protobuf";
-
 import { type Decision, DecisionSchema, Transport } from "#gen/wow/v1/log_pb.js";
 import type { CommandRule } from "../../domain/aggregate.js";
 import { UnavailableError } from "../../domain/errors.js";
@@ -50,7 +49,6 @@ export class Executor {
   readonly #clock: Clock;
   readonly #metrics: Metrics;
   readonly #onAppend: (head: number) => void;
-
   /** Commands that last made a new aggregate, and so are decided without a load. The append finds a wrong guess. */
   readonly #creating = new Set<CommandRule>();
   #queue: Waiting[] = [];
@@ -63,7 +61,6 @@ export class Executor {
     feed: Feed;
     clock: Clock;
     metrics: Metrics;
-
     onAppend(head: number): void;
   }) {
     this.#onAppend = options.onAppend;

@@ -51,7 +51,6 @@ function fold({ aggregate, replay }: HeadQuery, start: Head, { snapshot, records
   let head = start;
   for (const record of records) {
     const decision = fromBinary(DecisionSchema, record);
-
     const restores = snapshot !== undefined && head === start;
     const state = restores
       ? fromBinary(aggregate.state, snapshot)
