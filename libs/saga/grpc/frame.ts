@@ -9,14 +9,14 @@ function notAFrame(reason: string): SagameshError {
 }
 
 /** Counts without decoding, since an empty command takes two bytes on the wire and hundreds in memory. */
-function countCommands(frame: Buffer): number {
+function countIn(frame: Buffer): { fields: number; commands: number } {
   const reader = new BinaryReader(frame);
-  let count = 0;
+  const count = { fields: 0, commands: 0 };
   try {
-    while (reader.pos < reader.len && count <= maxFrameCommands) {
+    while (reader.pos < reader.len && ++count.fields <= maxFrameCommands) {
       const [field, wireType] = reader.tag();
       reader.skip(wireType, field);
-      if (field === StreamRequestSchema.field.commands.number) count++;
+      if (field === StreamRequestSchema.field.commands.number) count.commands++;
     }
     return count;
   } catch (cause) {
@@ -26,11 +26,11 @@ function countCommands(frame: Buffer): number {
 
 /** All the commands of a stream's frame. Throws INVALID_ARGUMENT if it has too many, or one that cannot be read. */
 export function commandsIn(frame: Buffer): StreamCommand[] {
-  const count = countCommands(frame);
-  if (count > maxFrameCommands)
+  const count = countIn(frame);
+  if (count.fields > maxFrameCommands)
     throw new SagameshError("INVALID_ARGUMENT", `a frame holds more than ${maxFrameCommands} commands`);
   const { commands } = decode(StreamRequestSchema, frame);
   // The decoder lets a field run past its message's end, and so swallow the next command.
-  if (commands.length !== count) throw notAFrame("a command is cut short");
+  if (commands.length !== count.commands) throw notAFrame("a command is cut short");
   return commands;
 }
