@@ -130,14 +130,19 @@ export class Dispatcher {
     logger.error(fields, "a decision failed");
   }
 
+  async #lookUp(cacheKey: string): Promise<Stored | undefined> {
+    const { cache, metrics } = this.#options;
+    const cached = storedAt(cacheKey, await cache.get(cacheKey));
+    metrics.lookUp("dedup", cached !== undefined);
+    return cached;
+  }
+
   async #decideOnce(command: Admitted, queue: Queue): Promise<Stored> {
-    const { executor, cache, feed, metrics } = this.#options;
+    const { executor, cache, feed } = this.#options;
     const cacheKey = `${feed.epoch}:${command.commandId}`;
     queue.waiting++;
     try {
-      const asks = !command.submission.firstAttempt;
-      const cached = asks ? storedAt(cacheKey, await cache.get(cacheKey)) : undefined;
-      if (asks) metrics.lookUp("dedup", cached !== undefined);
+      const cached = command.submission.firstAttempt ? undefined : await this.#lookUp(cacheKey);
       if (cached?.decision.fingerprint === command.fingerprint) {
         guard(command.aggregate, command.ref.id, command.actor, cached.decision);
         return cached;

@@ -7,7 +7,7 @@ import { idsFrom } from "../../domain/ids.js";
 import { pack } from "../../domain/packing.js";
 import { encodeEach } from "../encode-each.js";
 import { partitionOf } from "../log/commit.js";
-import type { Head } from "../log/head.js";
+import { type Head, headOf } from "../log/head.js";
 import type { NewRow } from "../ports/log.js";
 import { type TimerDraft, timerDrafts, timerRowsOf } from "../timers/timer-rows.js";
 import { checkSize, maxMessageBytes } from "../validation.js";
@@ -125,7 +125,7 @@ export function draft(
     key,
     decision,
     events,
-    head: { sequence, version, owner, space, state, snapshotAt: snapshots ? sequence : before.snapshotAt },
+    head: headOf(decision, state, snapshots ? sequence : before.snapshotAt),
     activityState: activity?.state,
     activity: activityRow,
     timers: changes,
